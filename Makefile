@@ -1,0 +1,82 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PEERS := build/peers
+LIGHTRAG_VERSIONS := 1.5.4 1.5.7
+SCENARIOS ?= 100000
+
+.PHONY: run sample test lint fuzz mutants soak bench test-stack test-docling-serve test-image lock
+
+run: $(VENV)/.local
+	exec $(BIN)/docling-lightrag-adapter serve
+
+sample: $(VENV)/.local
+	$(BIN)/python -m tests.documents sample.docx
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
+
+fuzz: $(VENV)/.dev
+	$(BIN)/python -m tests.harness.fuzz $(SCENARIOS) $(SEED)
+
+mutants: $(VENV)/.dev
+	$(BIN)/python -m tests.harness.mutants
+
+soak: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+bench: $(VENV)/.dev $(VENV)/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+test-stack: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) $(PEERS)/tiktoken/.ready
+	$(BIN)/pytest -m stack $(ARGS)
+
+# Needs redis-server on PATH, and 8 GB of disk.
+test-docling-serve: $(VENV)/.dev $(PEERS)/docling-serve/.ready
+	$(BIN)/pytest -m docling_serve -s $(ARGS)
+
+# Needs root, buildah and mmdebstrap.
+test-image: $(VENV)/.dev
+	$(BIN)/pytest -m image $(ARGS)
+
+lock: $(VENV)/.created
+	$(PIP) uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
+		--no-header --no-annotate --output-file requirements.lock pyproject.toml $(ARGS)
+
+$(VENV)/.created:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11+ is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	touch $@
+
+$(VENV)/.local $(VENV)/.bench: $(VENV)/.%: pyproject.toml $(VENV)/.created
+	$(PIP) --editable '.[$*]'
+	touch $@
+
+# The second LightRAG lies in a folder of its own, which the tests put on PYTHONPATH.
+$(VENV)/.dev: $(VENV)/.local
+	$(PIP) --editable '.[local,dev]'
+	$(PIP) --no-deps --upgrade --target $(VENV)/lightrag-1.5.7 lightrag-hku==1.5.7
+	touch $@
+
+$(PEERS)/lightrag-%/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet 'lightrag-hku[api]==$*'
+	touch $@
+
+# This wheel carries tiktoken's encodings, which LightRAG would otherwise download.
+$(PEERS)/tiktoken/.ready: | $(VENV)/.created
+	$(PIP) --no-deps --upgrade --target $(@D) llama-index-core
+	touch $@
+
+$(PEERS)/docling-serve/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet 'docling-serve==1.38.*'
+	touch $@

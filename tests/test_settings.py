@@ -1,0 +1,90 @@
+import pytest
+
+from trio_adapter.errors import SetupError
+from trio_adapter.settings import Kind, Settings
+from trio_adapter.units import MIB
+
+
+@pytest.fixture
+def load(monkeypatch):
+    def load(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(f"DOCLING_{name.upper()}", str(value))
+        return Settings.load()
+
+    return load
+
+
+def test_the_defaults(load):
+    settings = load(max_file_size="", adapter_upstream_endpoint="  ", api_token='""')
+    assert (settings.kind, settings.token, settings.turns) == (Kind.LOCAL, "", 1)
+    assert (settings.max_file_size, settings.adapter_max_result_bytes) == (52428800, 104857600)
+    assert settings.spool_needed == (2 * 150 + 64) * MIB
+    assert (settings.adapter_host, settings.adapter_port) == ("127.0.0.1", 8000)
+
+
+def test_a_small_result_limit_still_leaves_room_for_two_uploads(load):
+    assert load(adapter_max_result_bytes=1, adapter_max_jobs=3).spool_needed == (3 * 101 + 64) * MIB
+
+
+@pytest.mark.parametrize(
+    ("typed", "size"),
+    [("1024", 1024), (" 50 mib ", 50 * MIB), ("'1.5GiB'", 1536 * MIB), ("50MB", 5 * 10**7)],
+)
+def test_sizes(load, typed, size):
+    assert load(max_file_size=typed).max_file_size == size
+
+
+@pytest.mark.parametrize(
+    ("typed", "seconds"), [("0.25", 0.25), ("90 S\r", 90), ("15min", 900), ("500ms", 0.5)]
+)
+def test_seconds(load, typed, seconds):
+    assert load(upload_timeout_seconds=typed).upload_timeout_seconds == seconds
+
+
+@pytest.mark.parametrize("typed", ["0", "off", "OFF "])
+def test_abandonment_can_be_turned_off(load, typed):
+    assert load(adapter_abandon_after_seconds=typed).adapter_abandon_after_seconds == 0
+
+
+def test_the_kind_and_its_concurrency(load):
+    assert load(adapter_upstream_endpoint="HTTP://Docling:8000/").kind is Kind.ATLAS
+    assert load(adapter_upstream_kind=" Docling_Serve", adapter_max_jobs=7).turns == 7
+    assert load(concurrency=3).turns == 3
+
+
+def test_a_token_file_as_windows_saves_it(load, tmp_path):
+    file = tmp_path / "token"
+    file.write_bytes(b"\xef\xbb\xbf SECRET \r\n")
+    settings = load(api_token_file=file)
+    assert settings.token == "SECRET"
+    assert "SECRET" not in repr(settings)
+    with pytest.raises(SetupError, match="set only one"):
+        load(api_token="another")
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        *[("max_file_size", typed) for typed in ("0", "-1", "50m", "1,5MiB", "1.024", "SECRET")],
+        *[("inference_timeout_seconds", typed) for typed in ("0", "nan", "inf", "1,5", "5 years")],
+        ("adapter_max_jobs", "0"),
+        ("concurrency", "1.5"),
+        ("adapter_port", "70000"),
+        ("adapter_upstream_kind", "SECRET"),
+        ("adapter_upstream_endpoint", "docling:8000"),
+        ("adapter_upstream_endpoint", "http://user:SECRET@docling"),
+        ("api_token", "SECRET\nInjected: header"),
+        ("api_token", "SECRET-é"),
+        ("api_token_file", "/nowhere/SECRET"),
+    ],
+)
+def test_a_bad_value_gets_one_line_that_names_the_variable_and_not_the_value(load, name, typed):
+    with pytest.raises(SetupError, match=rf"^DOCLING_{name.upper()}: [^\n]+$") as error:
+        load(**{name: typed})
+    assert "SECRET" not in str(error.value)
+
+
+def test_a_remote_kind_needs_an_endpoint(load):
+    with pytest.raises(SetupError, match="DOCLING_ADAPTER_UPSTREAM_ENDPOINT"):
+        load(adapter_upstream_kind="atlas")

@@ -1,0 +1,35 @@
+"""Logging that cannot leak: of anything but our own lines, only the source and the type remain."""
+
+import logging
+import sys
+import threading
+
+log = logging.getLogger("trio_adapter")
+
+
+def type_of(error: BaseException) -> str:
+    """All that a log may say of an exception."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return type(error).__name__
+
+
+def configure() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    handler.addFilter(_withhold_foreign_text)
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    log.setLevel(logging.INFO)
+    sys.excepthook = lambda kind, error, traceback: log.critical("crashed: %s", type_of(error))
+    sys.unraisablehook = lambda event: log.error("ignored: %s", event.exc_type.__name__)
+    threading.excepthook = lambda event: log.error("thread ended: %s", event.exc_type.__name__)
+
+
+def _withhold_foreign_text(record: logging.LogRecord) -> bool:
+    if record.name != log.name:
+        error = record.exc_info and record.exc_info[1]
+        record.msg = "%s reported %s"
+        record.args = (record.name, type_of(error) if error else "a problem")
+    record.exc_info = record.exc_text = record.stack_info = None
+    return True

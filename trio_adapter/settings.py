@@ -1,0 +1,170 @@
+"""The `DOCLING_*` variables."""
+
+import re
+from enum import StrEnum
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from trio_adapter.errors import SetupError
+from trio_adapter.units import GIB, MIB, parse_seconds, parse_size
+
+FRAMING_ALLOWANCE = MIB
+SPOOL_RESERVE = 64 * MIB
+
+
+class Kind(StrEnum):
+    ATLAS = "atlas"
+    DOCLING_SERVE = "docling-serve"
+    LOCAL = "local"
+
+
+def _plain_url(url: HttpUrl) -> HttpUrl:
+    if url.username or url.password or url.query or url.fragment:
+        raise ValueError("write the URL without a user, password, query or fragment")
+    return url
+
+
+# "Docling_Serve" and "docling serve" both mean "docling-serve".
+AnySpelling = BeforeValidator(lambda text: re.sub(r"[\s_]+", "-", text).lower())
+Size = Annotated[int, BeforeValidator(parse_size), Field(gt=0)]
+Seconds = Annotated[float, BeforeValidator(parse_seconds)]
+SecondsOrOff = Annotated[Seconds, BeforeValidator(lambda text: re.sub("(?i)^off$", "0", str(text)))]
+Timeout = Annotated[Seconds, Field(gt=0)]
+Count = Annotated[int, Field(ge=1)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class Variables(BaseSettings):
+    """Variables as people write them: padded, quoted, or empty for unset."""
+
+    model_config = SettingsConfigDict(env_file_encoding="utf-8-sig", extra="ignore")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: dict[str, Any]) -> dict[str, Any]:
+        tidied = {}
+        for name, value in given.items():
+            if isinstance(value, str):
+                # `docker run --env-file` leaves quotes in place.
+                value = re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()).strip()
+            if value != "":
+                tidied[name] = value
+        return tidied
+
+    @classmethod
+    def load(cls, env_file: Path | None = None) -> Self:
+        try:
+            return cls(_env_file=env_file)
+        except UnicodeDecodeError:
+            raise SetupError(f"{env_file}: save the file as UTF-8") from None
+        except ValidationError as error:
+            # Pydantic's own text would quote the value, which may be a secret.
+            first = error.errors()[0]
+            variable = f"{cls.model_config['env_prefix']}{first['loc'][0]}".upper()
+            raise SetupError(f"{variable}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+class SpoolLimits(Variables):
+    """The settings that decide how much spool is needed."""
+
+    model_config = SettingsConfigDict(env_prefix="DOCLING_")
+
+    max_file_size: Size = 50 * MIB
+    adapter_max_result_bytes: Size = 100 * MIB
+    adapter_max_jobs: Count = 2
+
+    @property
+    def slot_share(self) -> int:
+        return max(
+            2 * self.max_file_size + FRAMING_ALLOWANCE,
+            self.max_file_size + self.adapter_max_result_bytes,
+        )
+
+    @property
+    def spool_needed(self) -> int:
+        return self.adapter_max_jobs * self.slot_share + SPOOL_RESERVE
+
+
+class Address(Variables):
+    """Where the adapter listens."""
+
+    model_config = SettingsConfigDict(env_prefix="DOCLING_")
+
+    adapter_host: str = "127.0.0.1"
+    adapter_port: Annotated[int, Field(ge=0, le=65535)] = 8000
+
+
+class Settings(SpoolLimits, Address):
+    adapter_upstream_endpoint: Annotated[HttpUrl, AfterValidator(_plain_url)] | None = None
+    adapter_upstream_kind: Annotated[Kind, AnySpelling] | None = None
+    api_token: SecretStr | None = None
+    api_token_file: UserPath | None = None
+    concurrency: Count | None = None
+    adapter_upstream_max_attempts: Count = 3
+    adapter_upstream_backoff_seconds: Seconds = 2
+
+    adapter_admission_wait_seconds: SecondsOrOff = 0
+    upload_timeout_seconds: Timeout = 120
+    inference_timeout_seconds: Timeout = 900
+    adapter_result_ttl_seconds: Timeout = 900
+    adapter_download_timeout_seconds: Timeout = 300
+    adapter_abandon_after_seconds: SecondsOrOff = 0
+
+    adapter_max_inflated_bytes: Size | None = None
+    adapter_max_connections: Count = 4096
+    adapter_spool_root: UserPath = Field(
+        default_factory=lambda: Path(gettempdir(), "docling-adapter")
+    )
+
+    @model_validator(mode="after")
+    def _settle(self) -> Self:
+        if self.kind is not Kind.LOCAL and self.adapter_upstream_endpoint is None:
+            raise SetupError(f"DOCLING_ADAPTER_UPSTREAM_ENDPOINT: the kind {self.kind} needs it")
+        if self.api_token_file is not None:
+            if self.api_token is not None:
+                raise SetupError("DOCLING_API_TOKEN and DOCLING_API_TOKEN_FILE: set only one")
+            self.api_token = _read_token(self.api_token_file)
+        if not (self.token.isascii() and self.token.isprintable()):
+            raise SetupError(f"{self.token_variable}: the token must be one line of ASCII")
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        implied = Kind.ATLAS if self.adapter_upstream_endpoint else Kind.LOCAL
+        return self.adapter_upstream_kind or implied
+
+    @property
+    def turns(self) -> int:
+        # docling-serve has a queue of its own.
+        return self.concurrency or (self.adapter_max_jobs if self.kind is Kind.DOCLING_SERVE else 1)
+
+    @property
+    def inflation_limit(self) -> int:
+        return self.adapter_max_inflated_bytes or max(GIB, 2 * self.adapter_max_result_bytes)
+
+    @property
+    def token(self) -> str:
+        return self.api_token.get_secret_value() if self.api_token else ""
+
+    @property
+    def token_variable(self) -> str:
+        return "DOCLING_API_TOKEN_FILE" if self.api_token_file else "DOCLING_API_TOKEN"
+
+
+def _read_token(path: Path) -> SecretStr:
+    try:
+        return SecretStr(path.read_text("utf-8-sig", errors="replace").strip())
+    except OSError as error:
+        raise SetupError(f"DOCLING_API_TOKEN_FILE: {error.strerror}") from None

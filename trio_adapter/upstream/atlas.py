@@ -1,0 +1,76 @@
+"""Atlas Docling: one authenticated call that is silent until the zip is ready."""
+
+from contextlib import aclosing, suppress
+
+import httpx
+import trio
+from trio_util import AsyncValue
+
+from trio_adapter import errors
+from trio_adapter.settings import Settings
+from trio_adapter.upstream import remote
+from trio_adapter.upstream.form import Form
+from trio_adapter.upstream.protocol import Document, Fields, SaveResult
+from trio_adapter.upstream.turns import Turn
+
+BUNDLE_ROUTE = "/internal/lightrag/bundle"
+CAUSES = {503: errors.CredentialRefused}  # Atlas has no token to compare ours with
+
+
+class Atlas:
+    def __init__(
+        self, settings: Settings, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
+        credential = {"Authorization": f"Bearer {settings.token}"}
+        self.client = remote.make_client(settings, BUNDLE_ROUTE, credential, transport)
+
+    async def convert(self, document: Document, save: SaveResult, turn: Turn) -> None:
+        """Once Atlas has a document it converts it, whether or not its caller stays.
+
+        So the connection belongs to an errand that keeps the turn until Atlas answers, while this
+        task alone touches the files and can leave at any moment.
+        """
+        form = Form(_ocr_fields(document.fields), "file", document)
+        feed, body = trio.open_memory_channel[bytes](0)
+        answer: AsyncValue[httpx.Response | Exception | None] = AsyncValue(None)
+        job_is_done = trio.Event()
+
+        async def call() -> None:
+            try:
+                with body, remote.naming_network_errors():
+                    async with self.client.stream(
+                        "POST", BUNDLE_ROUTE, content=body, headers=form.headers
+                    ) as response:
+                        body.close()  # Atlas may answer before it has read everything
+                        answer.value = response
+                        await job_is_done.wait()
+            except Exception as error:
+                answer.value = error
+
+        errand = turn.keep_for(call)
+        try:
+            await _feed(form, feed, errand)
+            response = await answer.wait_value(lambda value: value is not None)
+            if not isinstance(response, httpx.Response):
+                raise response or errors.InternalError
+            remote.require_ok(response, CAUSES)
+            await save(remote.body_of(response))
+        finally:
+            job_is_done.set()
+
+
+async def _feed(form: Form, feed: trio.MemorySendChannel[bytes], errand: trio.CancelScope) -> None:
+    try:
+        with feed, suppress(trio.BrokenResourceError):  # the answer will say why
+            async with aclosing(form.chunks()) as chunks:
+                async for chunk in chunks:
+                    await feed.send(chunk)
+    except BaseException:
+        errand.cancel()  # Atlas does nothing with half a document, so there is nothing to wait for
+        raise
+
+
+def _ocr_fields(fields: Fields) -> Fields:
+    """Only "no OCR" passes. LightRAG's default `force_ocr=true` would OCR every page."""
+    do_ocr = dict(fields).get("do_ocr", "").strip().lower()
+    return [("use_ocr", "never")] if do_ocr in {"false", "0", "no", "off"} else []

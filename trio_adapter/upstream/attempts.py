@@ -1,0 +1,34 @@
+"""One conversion: as many attempts as are safe and allowed, under the result limit."""
+
+from functools import partial
+from itertools import count
+
+import trio
+
+from trio_adapter import errors, files, metrics
+from trio_adapter.settings import Settings
+from trio_adapter.upstream.protocol import Document, Upstream
+from trio_adapter.upstream.turns import Turn
+
+BACKOFF_GROWTH = 5
+LONGEST_PAUSE = 60
+
+
+async def convert(
+    upstream: Upstream, document: Document, result: files.File, turn: Turn, settings: Settings
+) -> None:
+    limit = settings.adapter_max_result_bytes
+    save = partial(files.store, file=result, limit=limit, too_large=errors.ResultTooLarge)
+    backoff = settings.adapter_upstream_backoff_seconds
+    for attempt in count(1):
+        metrics.ATTEMPTS.labels("first" if attempt == 1 else "retry").inc()
+        try:
+            await upstream.convert(document, save, turn)
+            break
+        except errors.Failure as failure:
+            if failure.retry_after is None or attempt == settings.adapter_upstream_max_attempts:
+                raise
+            pause = min(max(failure.retry_after, backoff), LONGEST_PAUSE)
+        await trio.sleep(pause)
+        backoff *= BACKOFF_GROWTH
+    metrics.BYTES.labels("result").inc(result.size)

@@ -1,0 +1,1 @@
+"""Jobs and what they hold. Start reading at `lifecycle.py`."""

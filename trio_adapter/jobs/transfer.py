@@ -1,0 +1,58 @@
+"""The hand-over of a result, from the job that owns the file to the request that owns the socket.
+
+The channel between them is unbuffered. The job does the reading, under its own deadline, so a
+stuck socket can hold neither a file nor a slot.
+"""
+
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+
+import trio
+
+from trio_adapter import errors, files, metrics
+
+
+class Transfer:
+    def __init__(self, file: files.File, hang_up: Callable[[], None]) -> None:
+        self.on_last_chunk = False
+        self._file = file
+        self._hang_up: Callable[[], None] | None = hang_up
+        self._send, self._receive = trio.open_memory_channel[bytes](0)
+        self._sent = 0
+        self._closed = trio.Event()
+
+    # The job's side.
+
+    async def feed(self) -> None:
+        fed = 0
+        with suppress(trio.BrokenResourceError):
+            async with aclosing(files.stream(self._file)) as chunks:
+                async for chunk in chunks:
+                    fed += len(chunk)
+                    self.on_last_chunk = fed == self._file.size
+                    await self._send.send(chunk)
+        await self._closed.wait()
+        if self._sent < self._file.size:
+            raise errors.DownloadInterrupted
+
+    def abort(self) -> None:
+        """Drop the connection if it is still waiting for bytes that will not come."""
+        hang_up, self._hang_up = self._hang_up, None
+        if hang_up is not None:
+            hang_up()
+
+    # The request's side.
+
+    async def chunks(self) -> files.Chunks:
+        while self._sent < self._file.size:
+            chunk = await self._receive.receive()
+            yield chunk
+            self._sent += len(chunk)
+            metrics.BYTES.labels("download").inc(len(chunk))
+        self.close()
+
+    def close(self) -> None:
+        """The request must call this however it ends, even if it never started `chunks`."""
+        self._hang_up = None
+        self._receive.close()
+        self._closed.set()

@@ -1,0 +1,3 @@
+from trio_adapter.cli import main
+
+main(prog_name="docling-lightrag-adapter")

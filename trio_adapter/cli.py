@@ -1,0 +1,106 @@
+"""The command line. Each command imports its module itself, so `serve` loads only what it needs."""
+
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from trio_adapter import __version__
+from trio_adapter.errors import SetupError
+
+__all__ = ["main"]
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except SetupError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="docling-lightrag-adapter")
+def main() -> None:
+    """Lets LightRAG parse documents with a Docling it holds no credential for.
+
+    Settings are DOCLING_* environment variables. With none set, `serve` listens on
+    127.0.0.1:8000 and converts with the Docling of the extra `local`.
+    """
+
+
+@main.command()
+def serve() -> None:
+    """Run the service until SIGTERM or Ctrl-C."""
+    # Covers the imports below. As PID 1, a process without a handler never gets the signal.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))
+    from trio_adapter.commands.serve import run
+
+    run()
+
+
+@main.command()
+def doctor() -> None:
+    """Check the settings, the spool, Docling and the token.
+
+    Safe beside a running adapter. Exits with 1 if a check fails.
+    """
+    import trio
+
+    from trio_adapter.commands.doctor import examine
+
+    sys.exit(0 if trio.run(examine) else 1)
+
+
+@main.command()
+@click.argument(
+    "files",
+    metavar="FILE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@click.option("--url", metavar="URL", help="The adapter.  [default: http://127.0.0.1:8000]")
+@click.option(
+    "--output",
+    metavar="DIR",
+    default=".",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where to write the zips.",
+)
+def convert(files: tuple[Path, ...], url: str | None, output: Path) -> None:
+    """Send documents through a running adapter.
+
+    Writes <file name>.zip for each. Waits while the adapter is full, and cancels the current
+    document on Ctrl-C. Exits with 1 if any document fails.
+    """
+    from trio_adapter.commands.convert import run
+
+    try:
+        sys.exit(0 if run(files, url, output) else 1)
+    except KeyboardInterrupt:
+        click.echo("Cancelled.", err=True)
+        sys.exit(128 + signal.SIGINT)
+
+
+@main.command()
+@click.option(
+    "--env-file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Read this file too. The environment wins over it.",
+)
+def compose_env(env_file: Path | None) -> None:
+    """Print the NAME=value lines that compose.yml needs.
+
+    \b
+    LIGHTRAG_SOURCE       container (default), localhost or disabled
+    DOC_PROCESSOR_SOURCE  docling-serve (default), docling-container-gpu,
+                          docling-localhost or disabled
+    """
+    from trio_adapter.commands.compose_env import variables
+
+    for name, value in variables(env_file).items():
+        click.echo(f"{name}={value}")

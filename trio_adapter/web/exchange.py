@@ -1,0 +1,86 @@
+"""ASGI middleware that keeps request bodies from Quart, which would buffer them without limit.
+
+Quart sees an empty body. A handler that wants the real one pulls it from its `Exchange`, and the
+socket is read no faster than that.
+"""
+
+from contextlib import ExitStack
+from typing import cast
+
+import trio
+from hypercorn.typing import (
+    ASGIFramework,
+    ASGIReceiveCallable,
+    ASGIReceiveEvent,
+    ASGISendCallable,
+    ASGISendEvent,
+    HTTPScope,
+    Scope,
+)
+from quart import request
+
+from trio_adapter.files import Chunks
+from trio_adapter.logs import log, type_of
+from trio_adapter.web.connection import Connection
+
+
+class Exchange:
+    """One request and its answer."""
+
+    def __init__(
+        self, scope: HTTPScope, receive: ASGIReceiveCallable, send: ASGISendCallable
+    ) -> None:
+        self.connection: Connection = scope["state"]["connection"]
+        # Unwinds however the request ends. The `finally` of a response generator does not run if
+        # the generator never starts.
+        self.on_exit = ExitStack()
+        self.answered = False
+        self._receive = receive
+        self._send = send
+        headers = dict(scope["headers"])
+        declared = int(headers.get(b"content-length", 0))
+        self._body_is_unread = declared > 0 or b"transfer-encoding" in headers
+
+    @staticmethod
+    def current() -> "Exchange":
+        return cast(Exchange, request.scope["state"]["exchange"])
+
+    async def body(self) -> Chunks:
+        self.connection.expect_body()
+        while self._body_is_unread:
+            message = await self._receive()
+            if message["type"] != "http.request":
+                return
+            self._body_is_unread = message["more_body"]
+            if message["body"]:
+                yield message["body"]
+
+    async def send(self, message: ASGISendEvent) -> None:
+        if message["type"] == "http.response.start" and self._body_is_unread:
+            message["headers"] = [*message["headers"], (b"connection", b"close")]
+        if message["type"] == "http.response.body" and not message["more_body"]:
+            self.answered = True
+            if self._body_is_unread:
+                # Hypercorn would wait for ever for someone to take the rest of the body.
+                self.connection.close()
+                return
+        await self._send(message)
+
+
+def with_exchanges(app: ASGIFramework) -> ASGIFramework:
+    async def handle(scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        exchange = Exchange(cast(HTTPScope, scope), receive, send)
+        scope["state"]["exchange"] = exchange
+        try:
+            with exchange.on_exit:
+                await app(scope, _nothing, exchange.send)
+        except Exception as error:
+            log.warning("a request ended: %s", type_of(error))
+            exchange.connection.close()
+
+    return handle
+
+
+async def _nothing() -> ASGIReceiveEvent:
+    """Quart needs no disconnect message: the connection cancels the request instead."""
+    await trio.sleep_forever()

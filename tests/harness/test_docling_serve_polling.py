@@ -1,0 +1,74 @@
+from functools import partial
+from itertools import pairwise
+
+import pytest
+
+from tests.harness.plan import FOREVER, Cancel, Poll, converts_in
+from tests.harness.world import open_world, run_in_virtual_time
+from trio_adapter import errors
+from trio_adapter.settings import Kind
+
+pytestmark = pytest.mark.trio(run=run_in_virtual_time)
+open_serve_world = partial(open_world, adapter_upstream_kind=Kind.DOCLING_SERVE)
+
+
+@pytest.mark.parametrize("takes", [0, 0.07, 0.3, 0.66, 1])
+async def test_a_short_conversion_is_noticed_within_100_ms(takes):
+    async with open_serve_world() as world:
+        document = world.send(answers=converts_in(takes), then=(Poll(0, wait=5),))
+        await world.at(takes + 0.1)
+        assert [reply for _, reply in document.replies] == ["success"]
+
+
+async def test_a_long_conversion_costs_a_request_a_second():
+    async with open_serve_world() as world:
+        document = world.send(answers=converts_in(100))
+        await world.at(101)
+        pauses = [b - a for a, b in pairwise(document.upstream_polls) if a >= 10]
+        assert pauses == pytest.approx([1] * 90)
+        assert document.state == "success"
+
+
+@pytest.mark.parametrize("fault", [400, 429, 500, 502, 503, 504, 200, "refused", "stalls", "cut"])
+async def test_a_passing_error_on_a_poll_loses_nothing(fault):
+    async with open_serve_world() as world:
+        world.docling.poll_faults = [fault] * 5
+        document = world.send()
+        await world.at(60)
+        assert (document.state, document.attempts) == ("success", [0])
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(404, errors.TaskForgotten), (401, errors.CredentialRefused)]
+)
+async def test_a_forgotten_task_and_a_refused_key_fail_at_once(fault, cause):
+    async with open_serve_world() as world:
+        world.docling.poll_faults = [fault]
+        document = world.send()
+        await world.at(0.1)
+        assert document.state is cause
+
+
+@pytest.mark.parametrize("fault", [503, "refused", "cut"])
+async def test_the_result_is_fetched_again_after_a_passing_error(fault):
+    async with open_serve_world() as world:
+        world.docling.fetch_faults = [fault] * 2
+        document = world.send()
+        await world.at(3)
+        assert document.folder.result.content == document.expected_result
+
+
+async def test_a_result_that_cannot_be_fetched_is_not_converted_again():
+    async with open_serve_world() as world:
+        world.docling.fetch_faults = [429] * 3
+        document = world.send()
+        await world.at(60)
+        assert (document.job.failure, document.attempts) == (errors.Busy, [0])
+
+
+async def test_every_slot_has_a_turn_and_a_cancel_keeps_none():
+    async with open_serve_world(adapter_max_jobs=3) as world:
+        slow = {"answers": converts_in(FOREVER), "then": (Cancel(at=1),)}
+        documents = [world.send(**slow) for _ in range(3)] + [world.send(arrives=2)]
+        await world.at(3)
+        assert [d.attempts for d in documents] == [[0], [0], [0], [2]]

@@ -1,0 +1,165 @@
+"""The installed command, run as a process, and a plain client for it."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+
+COMMAND = str(Path(sys.executable).with_name("docling-lightrag-adapter"))
+SUBMIT = "/v1/convert/file/async"
+MIB = 2**20
+
+# These make up what no log line and no answer may contain.
+TOKEN = "SECRET-token"
+NAME = "SECRET-name.pdf"
+CONTENT = b"SECRET-content"
+
+
+def environment(**settings):
+    """`max_file_size=1` sets DOCLING_MAX_FILE_SIZE. Upper-case names pass as they are."""
+    named = {k if k.isupper() else f"DOCLING_{k.upper()}": str(v) for k, v in settings.items()}
+    return {k: v for k, v in os.environ.items() if not k.startswith("DOCLING_")} | named
+
+
+def run(*arguments, cwd=None, **settings):
+    return subprocess.run(
+        [COMMAND, *map(str, arguments)],
+        env=environment(**settings),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+def eventually(condition, seconds=30):
+    """The limit only keeps a failing test from hanging. It measures nothing."""
+    give_up = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < give_up, "the condition never came true"
+        time.sleep(0.01)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Adapter:
+    def __init__(self, folder, command=(COMMAND, "serve"), **settings):
+        self.settings = {"adapter_spool_root": folder / "spool", "adapter_port": 0} | settings
+        self.spool = Path(self.settings["adapter_spool_root"])
+        self._log = folder / f"adapter-{time.monotonic_ns()}.log"
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                command, env=environment(**self.settings), stdout=log, stderr=log, cwd=folder
+            )
+        eventually(lambda: "listening on" in self.log or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log
+        self.port = int(re.search(r"listening on \S+:(\d+)", self.log)[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            return self.process.wait(8)
+        finally:
+            self.process.kill()
+            self.http.close()
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    @property
+    def folders(self):
+        return list(self.spool.iterdir())
+
+    @property
+    def workers(self):
+        return psutil.Process(self.process.pid).children()
+
+    def memory(self, field="VmHWM"):
+        """Bytes: the peak by default, or "VmRSS" for the present."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{field}:\s+(\d+)", status)[1]) * 1024
+
+    def metric(self, name):
+        text = self.http.get("/metrics").text
+        return float(re.search(rf"^docling_adapter_{re.escape(name)} (.+)$", text, re.M)[1])
+
+    def wait_for_metric(self, name, value):
+        eventually(lambda: self.metric(name) == value)
+
+    def wait_until_empty(self):
+        self.wait_for_metric("slots_taken", 0)
+        assert self.folders == []
+
+    def post(self, content=CONTENT, name=NAME, **fields):
+        return self.http.post(SUBMIT, data=fields, files={"files": (name, content)})
+
+    def submit(self, *document, **fields):
+        return self.post(*document, **fields).raise_for_status().json()["task_id"]
+
+    def poll(self, task, wait=60):
+        return self.http.get(f"/v1/status/poll/{task}?wait={wait}").raise_for_status().json()
+
+    def ready(self, *document, **fields):
+        task = self.submit(*document, **fields)
+        status = self.poll(task)
+        assert status["task_status"] == "success", status
+        return task
+
+    def convert(self, *document, **fields):
+        task = self.ready(*document, **fields)
+        return self.http.get(f"/v1/result/{task}").raise_for_status().content
+
+    def failure(self, *document, **fields):
+        return self.poll(self.submit(*document, **fields))["error_message"]
+
+    def connect(self, data=b""):
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=30)
+        connection.sendall(data)
+        return connection
+
+
+def form(content=CONTENT):
+    head = f'--cut\r\nContent-Disposition: form-data; name="files"; filename="{NAME}"\r\n\r\n'
+    return head.encode() + content + b"\r\n--cut--\r\n"
+
+
+def head(method, path, *headers):
+    return "\r\n".join([f"{method} {path} HTTP/1.1", "Host: adapter", *headers, "", ""]).encode()
+
+
+def submit_head(length, *headers):
+    framing = "Transfer-Encoding: chunked" if length is None else f"Content-Length: {length}"
+    return head(
+        "POST", SUBMIT, "Content-Type: multipart/form-data; boundary=cut", framing, *headers
+    )
+
+
+def read_to_end(connection):
+    """All that arrives until the adapter closes or resets the connection."""
+    received = bytearray()
+    with connection:
+        try:
+            while data := connection.recv(MIB):
+                received += data
+        except ConnectionResetError:
+            pass
+    return bytes(received)

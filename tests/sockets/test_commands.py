@@ -1,0 +1,104 @@
+"""`doctor` and `convert`."""
+
+import os
+import pty
+import signal
+import subprocess
+
+import pytest
+
+from tests.peers.adapter import COMMAND, eventually, free_port, run
+from tests.peers.docling import SMALL_BUNDLE
+from trio_adapter import errors
+
+
+def test_doctor_passes_beside_a_busy_adapter_and_disturbs_nothing(adapter, atlas):
+    atlas.gate.clear()
+    task = adapter.submit()
+    eventually(lambda: atlas.uploads)
+    result = run("doctor", **adapter.settings)
+    assert (result.returncode, result.stdout.count("ok  ")) == (0, 4)
+    assert "SECRET" not in result.stdout + result.stderr
+    atlas.gate.set()
+    assert adapter.poll(task)["task_status"] == "success"
+
+
+@pytest.mark.parametrize(
+    ("settings", "atlas_state", "fault", "advice"),
+    [
+        ({"concurrency": "many"}, {}, "settings", "DOCLING_CONCURRENCY"),
+        ({"adapter_max_jobs": 10**9}, {}, "spool", "DOCLING_ADAPTER_TMPFS_SIZE"),
+        ({"adapter_upstream_endpoint": None}, {}, "docling", "DOCLING_ADAPTER_UPSTREAM_ENDPOINT"),
+        ({"adapter_upstream_kind": "docling-serve"}, {}, "docling", "ADAPTER_UPSTREAM_KIND"),
+        ({}, {"is_ready": False}, "docling", "not ready"),
+        ({}, {"token": "another"}, "token", "refuses the token. Set DOCLING_API_TOKEN"),
+        ({"api_token": ""}, {}, "token", "demands a token. Set DOCLING_API_TOKEN"),
+        ({}, {"token": ""}, "token", "on its side"),
+    ],
+)
+def test_doctor_names_what_to_change(atlas, tmp_path, settings, atlas_state, fault, advice):
+    vars(atlas).update(atlas_state)
+    settings = atlas.settings | settings
+    settings["adapter_upstream_endpoint"] = (
+        settings["adapter_upstream_endpoint"] or f"http://127.0.0.1:{free_port()}"
+    )
+    result = run("doctor", adapter_spool_root=tmp_path, **settings)
+    [line] = [line for line in result.stdout.splitlines() if line.startswith("FAULT")]
+    assert (result.returncode, line.split()[1], advice in line) == (1, f"{fault}:", True), line
+    assert "SECRET" not in result.stdout + result.stderr
+
+
+def test_doctor_tries_the_local_docling(tmp_path):
+    result = run("doctor", adapter_spool_root=tmp_path / "spool")
+    assert (result.returncode, "the local Docling converts" in result.stdout) == (0, True)
+    (tmp_path / "docling_core.py").write_text("raise ImportError")
+    broken = {"PYTHONPATH": tmp_path, "adapter_upstream_max_attempts": 1}
+    result = run("doctor", adapter_spool_root=tmp_path / "spool", **broken)
+    assert (result.returncode, "FAULT docling" in result.stdout) == (1, True)
+
+
+def test_convert_writes_a_zip_for_each_file_and_the_cause_of_each_failure(adapter, atlas, tmp_path):
+    atlas.convert = lambda upload: None if upload.content == b"bad" else SMALL_BUNDLE
+    files = {"a.pdf": "good", "bad.pdf": "bad", "empty.pdf": "", "報告 1.docx": "good"}
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    result = run("convert", *files, "--url", f"{adapter.url}/", "--output", "out/new", cwd=tmp_path)
+    assert result.returncode == 1
+    assert result.stderr.splitlines() == [
+        f"bad.pdf: {errors.CouldNotConvert.message}",
+        f"empty.pdf: {errors.EmptyFile.message} (HTTP 400)",
+    ]
+    written = {file.name: file.read_bytes() for file in (tmp_path / "out/new").iterdir()}
+    assert written == {"a.pdf.zip": SMALL_BUNDLE, "報告 1.docx.zip": SMALL_BUNDLE}
+
+
+def test_convert_refuses_what_cannot_work(tmp_path, atlas):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "same.pdf").write_text(folder)
+    nowhere = f"127.0.0.1:{free_port()}"
+    for arguments, status, message in [
+        (["b/same.pdf", "--url", nowhere], 2, "would be written to same.pdf.zip"),
+        (["--url", nowhere], 1, f"No answer from the adapter at http://{nowhere}"),
+        (["--url", atlas.url], 1, "HTTP 404"),
+    ]:
+        result = run("convert", "a/same.pdf", *arguments, cwd=tmp_path)
+        assert (result.returncode, message in result.stderr) == (status, True), result.stderr
+
+
+def test_convert_waits_out_429_shows_progress_and_cancels_on_ctrl_c(start, atlas, tmp_path):
+    adapter = start(atlas, adapter_max_jobs=1)
+    blocker = adapter.ready()
+    atlas.gate.clear()
+    (tmp_path / "a.pdf").write_text("text")
+    screen, terminal = pty.openpty()
+    command = [COMMAND, "convert", "a.pdf", "--url", adapter.url]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=terminal) as process:
+        os.close(terminal)
+        eventually(lambda: b"waiting for a free slot" in os.read(screen, 1000))
+        adapter.http.delete(f"/v1/tasks/{blocker}")
+        eventually(lambda: b"converting" in os.read(screen, 1000))
+        process.send_signal(signal.SIGINT)
+    os.close(screen)
+    assert process.returncode == 130
+    assert (adapter.folders, list(tmp_path.glob("a.pdf.*"))) == ([], [])

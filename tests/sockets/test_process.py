@@ -1,0 +1,171 @@
+"""Start-up, signals, and a spool that really fails."""
+
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from tests.peers.adapter import (
+    COMMAND,
+    MIB,
+    environment,
+    eventually,
+    form,
+    head,
+    read_to_end,
+    run,
+    submit_head,
+)
+from tests.peers.docling import SMALL_BUNDLE, large_bundle, zip_of
+from trio_adapter import errors
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_ends_every_phase_with_exit_0_and_an_empty_spool(start, atlas, number):
+    adapter = start(atlas, adapter_max_jobs=5, adapter_admission_wait_seconds=60)
+    atlas.convert = lambda upload: large_bundle(30 * MIB)
+    downloading = adapter.connect(head("GET", f"/v1/result/{adapter.ready()}"))
+    adapter.ready()
+    atlas.gate.clear()
+    converting, _queued = adapter.submit(), adapter.submit()
+    polling = adapter.connect(head("GET", f"/v1/status/poll/{converting}?wait=60"))
+    uploading = adapter.connect(submit_head(9 * MIB) + form(bytes(MIB))[:MIB])
+    adapter.wait_for_metric("slots_taken", 5)
+    waiting, idle = adapter.connect(submit_head(100)), adapter.connect()
+    adapter.wait_for_metric("submits_waiting", 1)
+    for phase in ("uploading", "queued", "converting", "ready", "downloading"):
+        assert adapter.metric(f'jobs{{phase="{phase}"}}') == 1
+
+    adapter.process.send_signal(number)
+    assert adapter.process.wait(8) == 0
+    assert adapter.folders == []
+    assert errors.Cancelled.message.encode() in read_to_end(polling)
+    assert read_to_end(uploading)[:12] == read_to_end(waiting)[:12] == b"HTTP/1.1 503"
+    assert len(read_to_end(downloading)) < 30 * MIB
+    assert read_to_end(idle) == b""
+
+
+def test_sigterm_ends_the_mending_of_a_bundle(adapter, atlas):
+    filler = os.urandom(40 * MIB).hex()
+    document = f'{{"uri": "/tmp/x/assets/a.png", "text": "{filler}"}}'
+    atlas.convert = lambda upload: zip_of({"a.json": document, "assets/a.png": "png"})
+    adapter.submit()
+    adapter.wait_for_metric('jobs{phase="checking"}', 1)
+    assert (adapter.stop(), adapter.folders) == (0, [])
+
+
+def test_sigterm_during_start_up_exits_with_0(tmp_path, atlas):
+    settings = environment(**atlas.settings, adapter_spool_root=tmp_path, adapter_port=0)
+    settings["PYTHONPROFILEIMPORTTIME"] = "1"
+    with subprocess.Popen([COMMAND, "serve"], env=settings, stderr=subprocess.PIPE) as process:
+        next(line for line in process.stderr if b"| " in line and line.endswith(b" trio\n"))
+        process.terminate()
+        process.communicate(timeout=8)
+    assert process.returncode == 0
+
+
+def test_a_restart_after_sigkill_purges_its_own_files_only(start, atlas):
+    killed = start(atlas)
+    task = killed.ready()
+    foreign = [killed.spool / "job-notes", killed.spool / "keep.txt"]
+    foreign[0].mkdir(), foreign[1].touch()
+    second = run("serve", **killed.settings)
+    assert (second.returncode, len(killed.folders)) == (1, 3)
+    assert "DOCLING_ADAPTER_SPOOL_ROOT: another adapter" in second.stderr
+
+    killed.process.kill(), killed.process.wait()
+    adapter = start(atlas, adapter_port=killed.port)
+    assert sorted(adapter.folders) == foreign
+    assert adapter.http.get(f"/v1/status/poll/{task}").status_code == 404
+    assert adapter.convert() == SMALL_BUNDLE
+    foreign[0].rmdir()
+
+
+def test_a_start_that_cannot_work_stops_with_one_line(adapter, tmp_path):
+    for settings, variable in [
+        ({"max_file_size": "lots"}, "DOCLING_MAX_FILE_SIZE"),
+        ({"adapter_max_jobs": 10**9}, "DOCLING_ADAPTER_MAX_JOBS"),
+        ({"adapter_spool_root": "/dev/null/spool"}, "DOCLING_ADAPTER_SPOOL_ROOT"),
+        ({"adapter_port": adapter.port}, "DOCLING_ADAPTER_PORT"),
+    ]:
+        result = run(
+            "serve", **adapter.settings | {"adapter_spool_root": tmp_path / "b"} | settings
+        )
+        assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+        assert variable in result.stderr
+
+
+def test_health_is_503_while_the_spool_is_unusable(adapter):
+    adapter.spool.rmdir()
+    assert adapter.http.get("/health").status_code == 503
+    adapter.spool.mkdir()
+    assert adapter.http.get("/health").status_code == 200
+
+
+def succeeds(*command):
+    return shutil.which(command[0]) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+@pytest.fixture
+def small_disk(tmp_path, need):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    need(succeeds("mount", "-t", "tmpfs", "-o", "size=100m", "tmpfs", disk), "the right to mount")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_spool_that_really_fills(small_disk, start, atlas):
+    limits = {"max_file_size": "4MiB", "adapter_max_result_bytes": "8MiB"}
+    adapter = start(atlas, adapter_spool_root=small_disk / "spool", **limits)
+    atlas.convert = lambda upload: large_bundle(6 * MIB)
+    stranger = small_disk / "stranger"
+    stranger.write_bytes(bytes(98 * MIB))
+    refused = adapter.post(bytes(3 * MIB))
+    assert (refused.status_code, refused.json()["detail"]) == (507, errors.OutOfSpace.message)
+    assert adapter.failure() == errors.OutOfSpace.message
+    adapter.wait_until_empty()
+    stranger.unlink()
+    assert len(adapter.convert(bytes(3 * MIB))) > 6 * MIB
+
+
+def protect(folder, is_protected):
+    """Permissions do not stop root, but the immutable flag does."""
+    if os.geteuid() == 0:
+        return succeeds("chattr", "+i" if is_protected else "-i", folder)
+    folder.chmod(0o500 if is_protected else 0o700)
+    return True
+
+
+@pytest.fixture
+def stuck(start, atlas, need):
+    """An adapter whose only slot is held by a cancelled job that cannot be deleted."""
+    adapter = start(atlas, adapter_max_jobs=1)
+    task = adapter.ready()
+    [folder] = adapter.folders
+    need(protect(folder, True), "chattr")
+    try:
+        assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 202
+        assert f"task {task}: deletion 1 failed: PermissionError" in adapter.log
+        yield adapter, folder
+    finally:
+        if folder.exists():
+            protect(folder, False)
+
+
+def test_a_file_that_really_cannot_be_deleted_keeps_its_slot_until_it_can(stuck):
+    adapter, folder = stuck
+    assert (adapter.post().status_code, adapter.metric("stuck_deletions")) == (429, 1)
+    protect(folder, False)
+    adapter.wait_until_empty()
+    assert (adapter.convert(), adapter.metric("stuck_deletions")) == (SMALL_BUNDLE, 0)
+
+
+def test_a_stuck_deletion_does_not_hold_up_the_exit(stuck):
+    adapter, _ = stuck
+    adapter.process.terminate()
+    eventually(lambda: adapter.http.get("/health").status_code == 503)
+    assert adapter.post().json() == {"detail": errors.ShuttingDown.message}
+    assert adapter.process.wait(8) == 0

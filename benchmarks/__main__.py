@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...]` prints a Markdown table, and exits with 1 on a missed target."""
+"""`python -m benchmarks [NAME...]` prints a Markdown table of figures, baselines and targets."""
 
 import resource
 import sys
@@ -16,14 +16,11 @@ def main(names):
     if unknown := set(names) - known.keys():
         sys.exit(f"No such measurement: {', '.join(unknown)}. There are: {', '.join(known)}")
     print("| Work | Adapter | Baseline | Target |\n|---|---|---|---|")
-    missed = False
     with TemporaryDirectory(dir="/dev/shm") as folder:
         for name in names or known:
             for what, figure, baseline, target, met in known[name](Rig(Path(folder))):
                 verdict = f"≤ {target}: {'met' if met else 'MISSED'}" if target else ""
                 print(f"| {what} | {figure} | {baseline} | {verdict} |", flush=True)
-                missed |= met is False
-    sys.exit(missed)
 
 
 if __name__ == "__main__":

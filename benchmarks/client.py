@@ -2,10 +2,12 @@
 
 import http.client
 import json
+import random
 
 from tests.peers.adapter import MIB, SUBMIT
 
-BLOCK = bytes(range(256)) * (MIB // 256)
+BLOCK = random.Random(0).randbytes(MIB)
+BOUNDARY = BLOCK[:16].hex()  # as long as httpx makes it
 
 
 class Client:
@@ -32,10 +34,11 @@ class Client:
         return self.receive()
 
     def post(self, name, size, path=SUBMIT):
-        head = f'--cut\r\nContent-Disposition: form-data; name="files"; filename="{name}"\r\n\r\n'
-        pieces = [head.encode(), *[BLOCK] * (size // MIB), BLOCK[: size % MIB], b"\r\n--cut--\r\n"]
+        head = f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="files"; filename="{name}"'
+        pieces = [f"{head}\r\n\r\n".encode(), *[BLOCK] * (size // MIB), BLOCK[: size % MIB]]
+        pieces.append(f"\r\n--{BOUNDARY}--\r\n".encode())
         headers = {
-            "Content-Type": "multipart/form-data; boundary=cut",
+            "Content-Type": f"multipart/form-data; boundary={BOUNDARY}",
             "Content-Length": sum(map(len, pieces)),
         }
         self.send("POST", path, body=pieces, headers=headers)

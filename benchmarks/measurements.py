@@ -5,6 +5,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from statistics import median, quantiles
 
+import psutil
+
 from benchmarks.client import Client, convert
 from benchmarks.rig import cpu_for, wall_for
 from tests import documents
@@ -132,14 +134,14 @@ def crowd(rig):
     name = f"{rig.result('small', SMALL)}-held.pdf"
     parked_cpu = []
 
-    def serve(jobs):
+    def serve(jobs, while_parked=lambda: None):
         with ExitStack() as stack:
             clients = [stack.enter_context(Client(adapter.url)) for _ in range(10 * jobs)]
             tasks = [client.submit(name, SMALL) for client in clients[:jobs]]
             for client, task in zip(clients, tasks * 10, strict=True):
                 client.ask_for_status(task)
             eventually(lambda: cpu_for(adapter.process, time.sleep, 0.1) < 0.01)  # all are parked
-            parked_cpu.append(cpu_for(adapter.process, time.sleep, 1.9))
+            while_parked()
             with Client(docling.url) as client:
                 client.get("/release").read()
             for client in clients:
@@ -148,12 +150,18 @@ def crowd(rig):
                 client.discard(client.get(f"/v1/result/{task}"))
         eventually(lambda: cpu_for(adapter.process, time.sleep, 0) < 0.001)  # all are closed
 
+    def watch():
+        # Trio's spare threads end themselves after 10 s, which is no cost of the waiting.
+        eventually(lambda: psutil.Process(adapter.process.pid).num_threads() == 1)
+        parked_cpu.extend(cpu_for(adapter.process, time.sleep, 1.9) for _ in range(3))
+
     limits = {"max_file_size": MIB, "adapter_max_result_bytes": MIB, "adapter_max_jobs": 200}
     with rig.adapter(permits=200, **limits) as (adapter, docling):
         rounds = [[cpu_for(adapter.process, serve, n) / n for n in (20, 200)] for _ in range(5)]
+        serve(200, watch)
     few, many = (1000 * median(costs) for costs in zip(*rounds, strict=True))
     yield ratio("CPU per job, 200 jobs with 2,000 polls", many, few, "at 20 jobs", 1.5, "ms")
-    yield ceiling("CPU in 2 s while they wait", 1000 * median(parked_cpu[1::2]), 0, "ms")
+    yield ceiling("CPU in 2 s while they wait", 1000 * median(parked_cpu), 0, "ms")
 
 
 def local(rig):
@@ -164,14 +172,31 @@ def local(rig):
         for file in files:
             real_docling(Upload(file.name, file.read_bytes(), [], {}))
 
-    def through():
+    def from_lightrag(url, files):
         # The first two documents warm the client up, as its server would have been.
-        return span(lightrag.parse(adapter.url, files[:2] + files, parallel=2)[2:])
+        return span(lightrag.parse(url, files[:2] + files, parallel=2)[2:])
 
-    with Adapter(rig.folder) as adapter:
-        rounds = [(through(), wall_for(directly)) for _ in range(8)]
-    ours, direct = map(median, zip(*rounds[1:], strict=True))
-    yield ratio("Ten Office files through `local`", ours, direct, "Docling directly", 1.5)
+    def from_a_kept_connection():
+        for file in files:
+            adapter.convert(file.read_bytes(), file.name)
+
+    instant = [documents.write(rig.folder / f"{rig.result('tiny', 8 * KIB)}-0.pdf")] * 10
+    with Adapter(rig.folder) as adapter, rig.program("scripted_docling", rig.folder, 2) as scripted:
+        rounds = [
+            (
+                wall_for(directly),
+                from_lightrag(adapter.url, files),
+                from_lightrag(scripted.url, instant),
+                wall_for(from_a_kept_connection),
+            )
+            for _ in range(8)
+        ]
+    direct, ours, client_alone, kept = map(median, zip(*rounds[1:], strict=True))
+    yield ratio("Ten Office files, LightRAG's client to `local`", ours, direct, "direct", 1.5)
+    yield ratio(
+        "That client alone: no adapter, no conversion", client_alone, direct, "direct", None
+    )
+    yield ratio("The ten files from one kept connection", kept, direct, "direct", None)
 
 
 def rate(rig):

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -41,22 +42,26 @@ async def _parse_all(version, parallel, *files):
     from lightrag.parser.external.docling.ir_builder import DoclingIRBuilder
 
     assert lightrag.__version__.lstrip("v") == version
+    logging.getLogger("lightrag").setLevel(logging.ERROR)
     parsers = asyncio.Semaphore(int(parallel))
 
-    async def parse_one(file):
+    async def download(file, folder):
         async with parsers:
-            with TemporaryDirectory() as folder:
-                began = time.time()
-                try:
-                    await DoclingRawClient().download_into(Path(folder), file)
-                except Exception as error:
-                    return {"error": f"{type(error).__name__}: {error}"}
-                times = {"began": began, "ended": time.time()}
-                builder = DoclingIRBuilder()
-                document = builder.normalize_from_workdir(Path(folder), document_name=file.name)
-                return _summary(document) | times
+            began = time.time()
+            try:
+                await DoclingRawClient().download_into(folder, file)
+            except Exception as error:
+                return {"error": f"{type(error).__name__}: {error}"}
+            return {"error": None, "began": began, "ended": time.time()}
 
-    print(json.dumps(await asyncio.gather(*(parse_one(Path(file)) for file in files))))
+    with TemporaryDirectory() as root:
+        jobs = [(Path(file), Path(root, str(number))) for number, file in enumerate(files)]
+        results = await asyncio.gather(*(download(*job) for job in jobs))
+        for (file, folder), result in zip(jobs, results, strict=True):
+            if not result["error"]:
+                builder = DoclingIRBuilder()
+                result |= _summary(builder.normalize_from_workdir(folder, document_name=file.name))
+    print(json.dumps(results))
 
 
 def _summary(document):
@@ -66,7 +71,6 @@ def _summary(document):
     pictures = [sources[d.asset_ref] for block in document.blocks for d in block.drawings]
     images = [Image.open(p if isinstance(p, Path) else io.BytesIO(p)) for p in pictures]
     return {
-        "error": None,
         "headings": [block.heading for block in document.blocks],
         "text": "\n".join(block.content_template for block in document.blocks),
         "tables": [table.rows for block in document.blocks for table in block.tables],

@@ -2,11 +2,12 @@
 
 import trio
 
-from trio_adapter import logs, service
+from trio_adapter import logs, service, tuning
 from trio_adapter.settings import Settings
 
 
 def run() -> None:
     settings = Settings.load()
     logs.configure()
+    tuning.keep_freed_chunks()
     trio.run(service.serve, settings)

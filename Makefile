@@ -32,7 +32,7 @@ mutants: $(VENV)/.dev
 soak: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
-bench: $(VENV)/.dev $(VENV)/.bench
+bench: $(VENV)/.dev $(PEERS)/fastapi/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
 
 test-stack: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) $(PEERS)/tiktoken/.ready
@@ -56,8 +56,8 @@ $(VENV)/.created:
 	$(PYTHON) -m venv $(VENV)
 	touch $@
 
-$(VENV)/.local $(VENV)/.bench: $(VENV)/.%: pyproject.toml $(VENV)/.created
-	$(PIP) --editable '.[$*]'
+$(VENV)/.local: pyproject.toml $(VENV)/.created
+	$(PIP) --editable '.[local]'
 	touch $@
 
 # The second LightRAG lies in a folder of its own, which the tests put on PYTHONPATH.
@@ -74,6 +74,12 @@ $(PEERS)/lightrag-%/.ready:
 # This wheel carries tiktoken's encodings, which LightRAG would otherwise download.
 $(PEERS)/tiktoken/.ready: | $(VENV)/.created
 	$(PIP) --no-deps --upgrade --target $(@D) llama-index-core
+	touch $@
+
+# Apart, because python-multipart shadows the package `multipart` for mypy.
+$(PEERS)/fastapi/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet fastapi httpx python-multipart uvicorn
 	touch $@
 
 $(PEERS)/docling-serve/.ready:

@@ -13,6 +13,7 @@ from tests import documents
 from tests.peers import lightrag
 from tests.peers.adapter import MIB, Adapter, eventually
 from tests.peers.docling import Upload, real_docling
+from tests.real.programs import PEERS
 
 KIB = 1024
 SMALL = 100 * KIB
@@ -34,7 +35,9 @@ def cpu(rig):
     with (
         rig.adapter() as (adapter, docling),
         rig.program("bare_copy", docling.url, rig.folder) as bare,
-        rig.program("fastapi_relay", docling.url, rig.folder) as relay,
+        rig.program(
+            "fastapi_relay", docling.url, rig.folder, python=PEERS / "fastapi/bin/python"
+        ) as relay,
     ):
         runs = [(adapter.process, adapter.url, name) for name in (plain, absolute)]
         runs += [(baseline, baseline.url, plain) for baseline in (bare, relay)]

@@ -47,9 +47,9 @@ class Rig:
         return name
 
     @contextmanager
-    def program(self, module, *arguments):
+    def program(self, module, *arguments, python=sys.executable):
         port = free_port()
-        command = [sys.executable, "-m", f"benchmarks.{module}", port, *arguments]
+        command = [python, "-m", f"benchmarks.{module}", port, *arguments]
         with running(command, self.folder / f"{module}.log", PYTHONPATH=ROOT) as process:
             process.url = f"http://127.0.0.1:{port}"
             wait_for_url(f"{process.url}/health")

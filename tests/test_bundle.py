@@ -111,6 +111,11 @@ def test_files_of_one_name_are_told_apart_by_their_folders(mend):
     assert after["a.json"].decode() == referring_to(*names)
 
 
+def test_other_json_may_lie_beside_the_document(mend):
+    bundle = zip_of({"a.json": "{}", "warnings.json": "[]"})
+    assert mend(bundle) == bundle
+
+
 def test_text_that_looks_like_a_path_stays(mend):
     path = "/tmp/r/assets/a.png"
     texts = {"text": path, "orig": f'{{"uri": "{path}"}}', 'say "uri': path, "hyperlink": path}

@@ -147,8 +147,7 @@ class OutOfSpace(Failure):
 
 
 class Cancelled(Failure):
-    # A submit sees this only when a shutdown ends its upload.
-    status, message = 503, "The task was cancelled."
+    message = "The task was cancelled."
 
 
 class Abandoned(Failure):

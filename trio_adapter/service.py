@@ -25,7 +25,7 @@ async def serve(settings: Settings) -> None:
         # The server outlives the jobs, so that it can tell their clients what became of them.
         async with open_upstream(settings) as upstream, trio.open_nursery() as connections:
             async with open_desk(settings, spool, upstream) as desk:
-                server = Server(make_app(desk), settings)
+                server = Server(make_app(desk, settings.max_file_size), settings)
                 await connections.start(trio.serve_listeners, server.serve, listeners)
                 _announce(settings, listeners[0])
                 await anext(signals)

@@ -5,7 +5,6 @@ import math
 import trio
 
 from tests.harness.fakes import VISIT
-from tests.harness.plan import FOREVER
 from trio_adapter import errors
 from trio_adapter.jobs import registry
 from trio_adapter.jobs.job import Phase
@@ -20,6 +19,8 @@ class Invariants(trio.abc.Instrument):
         self.world, self.require = world, world.require
         self._queue = []  # visits, in the order in which they were accepted
         self._waiting = []  # visits that have asked for a slot, in order
+        # Tasks that are woken together run in any order, so being passed is fine for an instant.
+        self._overtaken_for_slot, self._overtaken_for_turn = {}, {}
         self._tasks = set()
 
     def __enter__(self):
@@ -40,16 +41,12 @@ class Invariants(trio.abc.Instrument):
             try:
                 await acquire(patience)
                 visit.slot_taken_at = trio.current_time()
-                ahead = [v for v in self._waiting[: self._waiting.index(visit)] if _stays(v)]
-                self.require(len(ahead) < slots.taken, "slots go in order of arrival")
+                _overtake(self._overtaken_for_slot, self._waiting, visit)
             finally:
                 self._waiting.remove(visit)
                 longest = max(self.world.settings.adapter_admission_wait_seconds, 1)
                 self._within(began, longest, "the wait for a slot ends at its deadline")
-
-        def _stays(visit):
-            longest = self.world.settings.adapter_admission_wait_seconds
-            return trio.current_time() < visit.plan.arrives + min(visit.plan.leaves_after, longest)
+                self._within(self._overtaken_for_slot.get(visit, math.inf), 0, "slots go in order")
 
         def watched_release():
             visit = VISIT.get()
@@ -98,7 +95,7 @@ class Invariants(trio.abc.Instrument):
                 self._queue.append(visit)
                 visit.last_attended = trio.current_time()
             if job.phase is Phase.CONVERTING:
-                self._check_order(visit)
+                _overtake(self._overtaken_for_turn, self._queue, visit)
             if job.phase is Phase.CLEANING:
                 self._check_cause(visit)
             visit.phases[job.phase] = trio.current_time()
@@ -120,23 +117,14 @@ class Invariants(trio.abc.Instrument):
         if phase in limits:
             start, seconds = limits[phase]
             self._within(visit.phases[start], seconds, f"{phase.name} ends at its deadline")
+        if phase is Phase.QUEUED:
+            self._within(self._overtaken_for_turn.get(visit, math.inf), 0, "turns go in order")
         if phase and Phase.QUEUED <= phase <= Phase.READY and not visit.polling:
             seconds = settings.adapter_abandon_after_seconds or math.inf
             self._within(visit.last_attended, seconds, "an unattended job is abandoned")
 
     def _within(self, start, seconds, rule):
         self.require(trio.current_time() <= start + seconds + ROUNDING, rule)
-
-    def _check_order(self, visit):
-        ahead = [
-            other
-            for other in self._queue[: self._queue.index(visit)]
-            if other.job.phase is Phase.QUEUED and not other.job.scope.cancel_called
-        ]
-        # Jobs that were woken together may run in any order. Those cancelled from outside are gone.
-        ahead = [other for other in ahead if other.plan.leaves_after == FOREVER]
-        is_in_order = len(ahead) < self.world.settings.turns
-        self.require(is_in_order or self.world.desk.shared.registry.closed, "turns go in order")
 
     def _occupies_docling(self, visit):
         """Atlas converts on after a cancel, and the adapter must reckon with that."""
@@ -156,7 +144,7 @@ class Invariants(trio.abc.Instrument):
         reasons = {
             errors.InternalError: fault in {"error", "bug"} or "bug" in answers,
             errors.OutOfSpace: fault == "full",
-            errors.Busy: 429 in answers or len(visit.fetches) > 1,
+            errors.Busy: 429 in answers,
             errors.Unreachable: answers & {"refused", "dies", 502},
             errors.CouldNotConvert: 500 in answers,
             errors.InvalidResult: "cut" in answers,
@@ -184,3 +172,8 @@ class Invariants(trio.abc.Instrument):
                 self.require(visit.job.phase is Phase.GONE, "every job ends")
         self.require(world.slots_taken == undeletable, "every slot comes back")
         self.require("SECRET" not in "".join(world.said), "no token, name or content is told")
+
+
+def _overtake(since, queue, visit):
+    for earlier in queue[: queue.index(visit)]:
+        since.setdefault(earlier, trio.current_time())

@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[2]
 FUZZ = "from tests.harness.fuzz import fuzz; fuzz(4000, 1, shrink=False)"
 
 LIFECYCLE = "jobs/lifecycle.py"
+ACQUIRE = "await self._free.acquire()"
+SCRAMBLE = f"await trio.sleep(0 if self._free.value else 3); {ACQUIRE}"
 MUTANTS = {
     "no shield round the deletion": ("jobs/cleanup.py", "shield=True", "shield=False"),
     "release before delete": (
@@ -55,6 +57,8 @@ MUTANTS = {
         "self._holders == 0",
         "self._holders == 1",
     ),
+    "turns out of order": ("upstream/turns.py", ACQUIRE, SCRAMBLE),
+    "slots out of order": ("jobs/slots.py", ACQUIRE, SCRAMBLE),
     "attempts without end": ("upstream/attempts.py", "attempt == settings", "-1 == settings"),
     "no cap on failures": ("jobs/registry.py", "len(self.failed) <= MOST_FAILURES and ", ""),
     "an exception's text is logged": (LIFECYCLE, "type_of(bug)", "bug"),

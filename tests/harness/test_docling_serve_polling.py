@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.harness.plan import FOREVER, Cancel, Poll, converts_in
+from tests.harness.plan import FOREVER, Answer, Cancel, Poll, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
 from trio_adapter import errors
 from trio_adapter.settings import Kind
@@ -49,21 +49,23 @@ async def test_a_forgotten_task_and_a_refused_key_fail_at_once(fault, cause):
         assert document.state is cause
 
 
-@pytest.mark.parametrize("fault", [503, "refused", "cut"])
-async def test_the_result_is_fetched_again_after_a_passing_error(fault):
+@pytest.mark.parametrize("faults", [[503] * 100, [429] * 100, ["refused"] * 100, ["cut"] * 2])
+async def test_the_result_is_fetched_again_after_a_passing_error(faults):
     async with open_serve_world() as world:
-        world.docling.fetch_faults = [fault] * 2
+        world.docling.fetch_faults = list(faults)
         document = world.send()
-        await world.at(3)
-        assert document.folder.result.content == document.expected_result
+        await world.at(101)
+        assert (document.folder.result.content, document.attempts) == (
+            document.expected_result,
+            [0],
+        )
 
 
-async def test_a_result_that_cannot_be_fetched_is_not_converted_again():
+async def test_a_result_that_is_cut_three_times_is_invalid():
     async with open_serve_world() as world:
-        world.docling.fetch_faults = [429] * 3
-        document = world.send()
+        document = world.send(answers=(Answer("cut"),))
         await world.at(60)
-        assert (document.job.failure, document.attempts) == (errors.Busy, [0])
+        assert (document.state, len(document.fetches)) == (errors.InvalidResult, 3)
 
 
 async def test_every_slot_has_a_turn_and_a_cancel_keeps_none():

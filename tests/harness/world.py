@@ -12,9 +12,8 @@ from tests.harness.invariants import Invariants
 from tests.harness.plan import CONTENT, NAME, TOKEN, Cancel, Download, Plan, Poll
 from trio_adapter import errors
 from trio_adapter.jobs.desk import open_desk
-from trio_adapter.settings import Kind, Settings
-from trio_adapter.upstream.atlas import Atlas
-from trio_adapter.upstream.docling_serve import DoclingServe
+from trio_adapter.settings import Settings
+from trio_adapter.upstream.kinds import make_remote
 from trio_adapter.upstream.protocol import Document
 
 DEFAULTS = Settings(adapter_upstream_endpoint="http://docling.invalid", api_token=TOKEN)
@@ -182,7 +181,7 @@ async def open_world(**overrides):
     settings = DEFAULTS.model_copy(update=overrides)
     async with trio.open_nursery() as clients:
         world = World(settings, clients)
-        upstream = (Atlas if settings.kind is Kind.ATLAS else DoclingServe)(settings, world.docling)
+        upstream = make_remote(settings, world.docling)
         with recording_logs(world.said), Invariants(world) as invariants:
             try:
                 async with open_desk(settings, world.spool, upstream) as world.desk:

@@ -51,6 +51,7 @@ def test_doctor_names_what_to_change(atlas, tmp_path, settings, atlas_state, fau
 def test_doctor_tries_the_local_docling(tmp_path):
     result = run("doctor", adapter_spool_root=tmp_path / "spool")
     assert (result.returncode, "the local Docling converts" in result.stdout) == (0, True)
+    assert not (tmp_path / "spool").exists()
     (tmp_path / "docling_core.py").write_text("raise ImportError")
     broken = {"PYTHONPATH": tmp_path, "adapter_upstream_max_attempts": 1}
     result = run("doctor", adapter_spool_root=tmp_path / "spool", **broken)
@@ -101,4 +102,4 @@ def test_convert_waits_out_429_shows_progress_and_cancels_on_ctrl_c(start, atlas
         process.send_signal(signal.SIGINT)
     os.close(screen)
     assert process.returncode == 130
-    assert (adapter.folders, list(tmp_path.glob("a.pdf.*"))) == ([], [])
+    assert (adapter.folders, [*tmp_path.glob("*.zip"), *tmp_path.glob(".*")]) == ([], [])

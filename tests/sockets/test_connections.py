@@ -1,8 +1,12 @@
 """Clients that stall, drip, flood, leave or speak something else."""
 
+import http.client
+import json
 import select
+import signal
 import socket
 import struct
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,6 +22,12 @@ def descriptors(adapter):
     return psutil.Process(adapter.process.pid).num_fds()
 
 
+def answer_on(connection):
+    answer = http.client.HTTPResponse(connection)
+    answer.begin()
+    return answer
+
+
 def is_reset(connection):
     return connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) != 0
 
@@ -31,18 +41,50 @@ def drip(connection, data):
     raise AssertionError("the adapter put up with all of it")
 
 
-@pytest.mark.parametrize("end", ["deadline", "cancel"])
-def test_a_client_that_stops_reading_60_mib_loses_connection_files_and_slot(start, atlas, end):
+WITH_A_CLOCK_THAT_JUMPS = """
+import functools, signal, trio, trio.testing
+from trio_adapter.cli import main
+clock = trio.testing.MockClock(rate=1)
+signal.signal(signal.SIGUSR1, lambda *_: clock.jump(100))
+trio.run = functools.partial(trio.run, clock=clock)
+main(["serve"])
+"""
+
+
+def skip_100_seconds(adapter):
+    """The second request finds all done that the jump has made due."""
+    adapter.process.send_signal(signal.SIGUSR1)
+    for _ in range(2):
+        read_to_end(adapter.connect(head("GET", "/health", "Connection: close")))
+
+
+@pytest.mark.parametrize("end", ["deadline", "cancel", "reads on"])
+def test_a_client_that_stops_reading_60_mib_has_300_seconds(start, atlas, end):
     atlas.convert = lambda upload: large_bundle(60 * MIB)
-    adapter = start(atlas, adapter_download_timeout_seconds=2 if end == "deadline" else 300)
+    adapter = start(atlas, command=[sys.executable, "-c", WITH_A_CLOCK_THAT_JUMPS])
     task = adapter.ready()
-    with adapter.connect(head("GET", f"/v1/result/{task}")) as reader:
-        assert reader.recv(12) == b"HTTP/1.1 200"
-        assert len(adapter.folders) == 1
-        if end == "cancel":
-            assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 204
+    with adapter.connect(head("GET", f"/v1/result/{task}")) as reader, answer_on(reader) as body:
+        for _ in range(2):  # well past Quart's own limit of 60 s
+            skip_100_seconds(adapter)
+        assert (len(adapter.folders), is_reset(reader)) == (1, False)
+        if end == "reads on":
+            assert len(body.read()) > 60 * MIB
+        else:
+            if end == "cancel":
+                assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 204
+            else:
+                skip_100_seconds(adapter)
+            eventually(lambda: is_reset(reader))
         adapter.wait_until_empty()
-        eventually(lambda: is_reset(reader))
+
+
+def test_an_idle_connection_is_closed_in_the_end(start, atlas):
+    adapter = start(atlas, command=[sys.executable, "-c", WITH_A_CLOCK_THAT_JUMPS])
+    kept = adapter.connect(head("GET", "/health"))
+    answer_on(kept).read()
+    assert adapter.metric("slots") == 2
+    skip_100_seconds(adapter)
+    assert read_to_end(kept) == b""
 
 
 def test_a_disconnect_before_the_first_or_at_the_last_byte_frees_everything(adapter, atlas):
@@ -50,13 +92,20 @@ def test_a_disconnect_before_the_first_or_at_the_last_byte_frees_everything(adap
     atlas.convert = lambda upload: bundle
     for wanted in (0, 1, len(bundle) - 1, len(bundle)):
         task = adapter.ready()
-        with adapter.connect(head("GET", f"/v1/result/{task}")) as reader:
-            reader.recv(wanted, socket.MSG_WAITALL)
-        # A request whose client has already gone may be dropped before it claims anything.
-        time.sleep(0.1)
-        again = adapter.http.get(f"/v1/result/{task}")
-        assert again.status_code == 404 or (wanted, again.content) == (0, bundle)
+        with (
+            adapter.connect(head("GET", f"/v1/result/{task}")) as reader,
+            answer_on(reader) as body,
+        ):
+            assert body.read(wanted) == bundle[:wanted]
         adapter.wait_until_empty()
+        assert adapter.http.get(f"/v1/result/{task}").status_code == 404
+
+    # A client that has left before its request is read may claim nothing, and must hold nothing.
+    task = adapter.ready()
+    adapter.connect(head("GET", f"/v1/result/{task}")).close()
+    again = adapter.http.get(f"/v1/result/{task}")
+    assert again.status_code == 404 or again.content == bundle
+    adapter.wait_until_empty()
 
 
 @pytest.mark.parametrize("reset", [False, True])
@@ -150,7 +199,9 @@ ODD_REQUESTS = [
     (head("GET", "/v1/status/ws/task", *WEBSOCKET) + b"\x81\x80SECRET", 404),
     (head("GET", "/SECRET-é"), 400),
     (head("GET", "/v1/result/%ff%00%0a?wait=%ff"), 404),
-    (head("GET", "http://[SECRET/"), None),
+    (head("GET", "http://[SECRET/"), 400),
+    (head("GET", "/v1//status/poll/x"), 404),
+    (b"GET /health HTTP/1.1\r\nHost: " + b"x" * 70 + b"\r\n\r\n", 400),
     (head("GET", "/health", "X: " + "x" * 200_000), 431),
     (head("POST", SUBMIT, "Content-Length: -1"), 400),
     (head("CONNECT", "adapter:1"), 404),
@@ -164,7 +215,12 @@ def test_no_odd_request_harms_the_process_or_a_waiting_result(adapter):
     task = adapter.ready()
     for request, status in ODD_REQUESTS:
         with adapter.connect(request) as connection:
-            assert connection.recv(12) == (b"HTTP/1.1 %d" % status if status else b""), request
+            answer = answer_on(connection)
+            assert answer.status == status, request
+            assert json.load(answer).keys() == {"status" if status == 200 else "detail"}
+    with adapter.connect(submit_head(999) + form()[:99]) as half_closed:
+        half_closed.shutdown(socket.SHUT_WR)
+        assert answer_on(half_closed).status == 400
     assert adapter.http.get(f"/v1/result/{task}").content == SMALL_BUNDLE
     adapter.wait_until_empty()
 

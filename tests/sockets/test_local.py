@@ -2,12 +2,15 @@
 
 import io
 import json
+import random
+import re
 import zipfile
 
 import docx
 import psutil
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
+from PIL import Image
 
 from tests import documents
 from tests.peers.adapter import eventually
@@ -44,7 +47,9 @@ def docx_linking_to(target):
 
 
 def test_one_worker_serves_good_and_bad_documents_and_reaches_for_nothing(start, tmp_path):
-    adapter = start(api_token="SECRET-token", adapter_max_result_bytes="200KiB")
+    adapter = start(
+        api_token="SECRET-token", adapter_max_result_bytes="200KiB", PYTHONPROFILEIMPORTTIME=1
+    )
     assert adapter.log.count("PDF layout and OCR need a full Docling") == 1
     [worker] = eventually(lambda: adapter.workers)
     for content, name, cause in [
@@ -75,9 +80,28 @@ def test_one_worker_serves_good_and_bad_documents_and_reaches_for_nothing(start,
 
     assert adapter.workers == [worker]
     assert "SECRET" not in str(worker.environ())
-    assert "docling_parse" not in str(psutil.Process(adapter.process.pid).memory_maps())
+    imported = re.findall(r"^import time:.*\| +(\w+)", adapter.log, re.MULTILINE)
+    assert "trio" in imported
+    assert not [name for name in imported if name.startswith("docling")]
     large = b"".join(b"%x\n\n" % hash((n, n)) for n in range(9000))
     assert adapter.failure(large, "large.md") == errors.ResultTooLarge.message
+
+
+def test_documents_that_docling_alone_would_trip_over(start):
+    adapter = start()
+
+    def bundle_of(content, name):
+        return zipfile.ZipFile(io.BytesIO(adapter.convert(content, name)))
+
+    for text in ("BMW sales rose", "GIF files move", "MZ made bikes"):
+        assert bundle_of(text.encode(), "a.MD").read("a.md").decode() == text
+    assert bundle_of(b"Hidden", ".notes.md").read("document.notes.md") == b"Hidden"
+
+    photo, document = io.BytesIO(), docx.Document()
+    Image.frombytes("RGB", (3000, 2500), random.Random(0).randbytes(22_500_000)).save(photo, "BMP")
+    document.add_picture(photo)
+    saved = bundle_of(documents.saved(document), "a.docx").open("assets/image_000000.png")
+    assert Image.open(saved).size == (3000, 2500)
 
 
 def test_a_worker_that_is_killed_or_cancelled_mid_job_is_replaced(start):

@@ -47,10 +47,13 @@ def test_a_signal_ends_every_phase_with_exit_0_and_an_empty_spool(start, atlas, 
     assert read_to_end(idle) == b""
 
 
-def test_sigterm_ends_the_mending_of_a_bundle(adapter, atlas):
+def test_a_cancel_and_sigterm_end_the_mending_of_a_bundle(adapter, atlas):
     filler = os.urandom(40 * MIB).hex()
     document = f'{{"uri": "/tmp/x/assets/a.png", "text": "{filler}"}}'
     atlas.convert = lambda upload: zip_of({"a.json": document, "assets/a.png": "png"})
+    task = adapter.submit()
+    adapter.wait_for_metric('jobs{phase="checking"}', 1)
+    assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 204  # 202 if it had to finish
     adapter.submit()
     adapter.wait_for_metric('jobs{phase="checking"}', 1)
     assert (adapter.stop(), adapter.folders) == (0, [])
@@ -99,7 +102,7 @@ def test_a_start_that_cannot_work_stops_with_one_line(adapter, tmp_path):
 
 def test_health_is_503_while_the_spool_is_unusable(adapter):
     adapter.spool.rmdir()
-    assert adapter.http.get("/health").status_code == 503
+    assert adapter.http.get("/health").status_code == adapter.post().status_code == 503
     adapter.spool.mkdir()
     assert adapter.http.get("/health").status_code == 200
 

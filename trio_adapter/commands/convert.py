@@ -1,5 +1,6 @@
 """`convert`: sends documents through a running adapter, one after another."""
 
+import secrets
 import sys
 import time
 from collections import Counter
@@ -15,7 +16,7 @@ from trio_adapter.settings import Address
 
 POLL_SECONDS = 1
 PATIENCE_SECONDS = 30 * 60  # an unclaimed job gives its slot back within the default deadlines
-LONGEST_PAUSE = 10
+SLOWEST_RESUBMIT = 10
 
 
 class NotConverted(Exception):
@@ -97,12 +98,12 @@ def _submit(client: httpx.Client, file: Path) -> Any:
             return _status(response)
         _progress(file, "waiting for a free slot")
         time.sleep(pause)
-        pause = min(2 * pause, LONGEST_PAUSE)
+        pause = min(2 * pause, SLOWEST_RESUBMIT)
 
 
 def _download(client: httpx.Client, task_id: str, file: Path, target: Path) -> None:
     """Under another name until it is whole, so a cut download never passes for a result."""
-    partial = target.with_suffix(".tmp")
+    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with partial.open("wb") as zip_file, client.stream("GET", f"/v1/result/{task_id}") as got:
             if got.status_code != 200:

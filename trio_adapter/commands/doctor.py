@@ -15,9 +15,10 @@ from trio_adapter.jobs import spool_root
 from trio_adapter.jobs.disk import DiskFile
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.units import MIB
-from trio_adapter.upstream.atlas import BUNDLE_ROUTE, Atlas
+from trio_adapter.upstream.atlas import BUNDLE_ROUTE
 from trio_adapter.upstream.attempts import convert
-from trio_adapter.upstream.docling_serve import POLL_ROUTE, DoclingServe
+from trio_adapter.upstream.docling_serve import POLL_ROUTE
+from trio_adapter.upstream.kinds import make_remote
 from trio_adapter.upstream.local import open_local
 from trio_adapter.upstream.protocol import Document
 from trio_adapter.upstream.turns import Turns
@@ -57,12 +58,14 @@ async def _report(
 
 
 async def _check_spool(settings: Settings) -> str:
-    """Takes no lock and deletes nothing, so it is safe beside a running adapter."""
+    """Locks, creates and deletes nothing, so it is safe beside a running adapter."""
     root = settings.adapter_spool_root
     with spool_root.naming_the_variable(root):
-        spool_root.prepare(root)
-        room = shutil.disk_usage(root).free + spool_root.bytes_held_by_jobs(root)
-        spool_root.require_room(settings, room)
+        if root.exists():
+            spool_root.require_trusted_owner(root)
+        place = next(path for path in [root, *root.absolute().parents] if path.exists())
+        room = shutil.disk_usage(place).free + spool_root.bytes_held_by_jobs(root)
+        spool_root.require_room(settings, place, room)
     return f"{root} has {room // MIB} MiB for the {settings.spool_needed // MIB} MiB needed"
 
 
@@ -107,10 +110,10 @@ async def _check_token(settings: Settings) -> str:
 
 
 async def _ask(settings: Settings, method: str, route: str) -> int:
-    upstream = Atlas(settings) if settings.kind is Kind.ATLAS else DoclingServe(settings)
+    client = make_remote(settings).client
     try:
         with trio.fail_after(ANSWER_SECONDS):
-            async with upstream.client as client, client.stream(method, route) as response:
+            async with client, client.stream(method, route) as response:
                 return response.status_code
     except trio.TooSlowError:
         reason = f"silent for {ANSWER_SECONDS} s"

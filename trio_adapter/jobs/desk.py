@@ -33,8 +33,9 @@ class Desk:
         job: Job = await self._nursery.start(run_job, self.shared, upload, name="job")
         if not job.accepted:
             await _wait_until_gone(job)
-            self._require_open()
-            raise job.error or errors.InternalError
+            self._require_open()  # only a shutdown can cancel a job that has no ID yet
+            assert job.error is not None
+            raise job.error
         log.info("task %s accepted", job.id)
         return job
 

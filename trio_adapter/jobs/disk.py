@@ -45,7 +45,10 @@ class DiskFolder:
         self._checks = checks
 
     async def create(self) -> None:
-        await _in_thread(lambda: self._path.mkdir(mode=0o700))
+        try:
+            await _in_thread(lambda: self._path.mkdir(mode=0o700))
+        except OSError:
+            raise errors.SpoolUnusable from None
 
     async def check_result(self) -> None:
         def check() -> int:

@@ -39,14 +39,17 @@ class Shared:
 
 
 async def run_job(shared: Shared, upload: Upload, *, task_status: trio.TaskStatus[Job]) -> None:
-    """Until `started()` this runs in the request's scope, so a disconnect cancels it."""
+    """Until `started()` this runs in the request's scope, so a disconnect cancels it.
+
+    `started()` hands the request a job that is either accepted or carries the error to answer with.
+    """
     settings, registry = shared.settings, shared.registry
     folder = shared.spool.new_folder()
     await shared.slots.acquire(_patience(shared))
     job = Job(folder.result, settings.adapter_abandon_after_seconds)
     registry.add(job)
     try:
-        with job.scope:
+        with job.scope:  # ended by a DELETE, a shutdown or the abandonment deadline
             with deadline(_after(settings.upload_timeout_seconds), errors.UploadTimedOut):
                 await folder.create()
                 document = await upload(folder.upload)

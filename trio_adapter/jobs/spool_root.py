@@ -20,14 +20,15 @@ def open_spool(settings: Settings) -> Iterator[DiskSpool]:
     root = settings.adapter_spool_root
     with ExitStack() as stack:
         with naming_the_variable(root):
-            prepare(root)
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            require_trusted_owner(root)
             # The lock is on the folder itself: it leaves no file, and dies with the process.
             descriptor = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
             stack.callback(os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             _purge(root)
             _make_private(root)
-            require_room(settings, shutil.disk_usage(root).free)
+            require_room(settings, root, shutil.disk_usage(root).free)
         yield DiskSpool(settings)
 
 
@@ -41,15 +42,13 @@ def naming_the_variable(root: Path) -> Iterator[None]:
         raise SetupError(f"DOCLING_ADAPTER_SPOOL_ROOT: {root}: {error.strerror}") from None
 
 
-def prepare(root: Path) -> None:
-    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+def require_trusted_owner(root: Path) -> None:
     # In a shared /tmp, someone else may have put a folder or a link there first.
     if not {root.lstat().st_uid, root.stat().st_uid} <= {0, os.geteuid()}:
         raise SetupError(f"DOCLING_ADAPTER_SPOOL_ROOT: {root} belongs to another user")
 
 
-def require_room(settings: Settings, free: int) -> None:
-    root = settings.adapter_spool_root
+def require_room(settings: Settings, root: Path, free: int) -> None:
     if free < settings.spool_needed:
         raise SetupError(
             f"DOCLING_ADAPTER_SPOOL_ROOT: {root} has {free // MIB} MiB free and the limits need"

@@ -18,9 +18,7 @@ CAUSES = {503: errors.CredentialRefused}  # Atlas has no token to compare ours w
 
 
 class Atlas:
-    def __init__(
-        self, settings: Settings, transport: httpx.AsyncBaseTransport | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, transport: httpx.AsyncBaseTransport | None) -> None:
         credential = {"Authorization": f"Bearer {settings.token}"}
         self.client = remote.make_client(settings, BUNDLE_ROUTE, credential, transport)
 
@@ -51,8 +49,9 @@ class Atlas:
         try:
             await _feed(form, feed, errand)
             response = await answer.wait_value(lambda value: value is not None)
-            if not isinstance(response, httpx.Response):
-                raise response or errors.InternalError
+            if isinstance(response, Exception):
+                raise response
+            assert response is not None
             remote.require_ok(response, CAUSES)
             await save(remote.body_of(response))
         finally:

@@ -11,7 +11,7 @@ from trio_adapter.upstream.protocol import Document, Upstream
 from trio_adapter.upstream.turns import Turn
 
 BACKOFF_GROWTH = 5
-LONGEST_PAUSE = 60
+LONGEST_BACKOFF = 60
 
 
 async def convert(
@@ -28,7 +28,7 @@ async def convert(
         except errors.Failure as failure:
             if failure.retry_after is None or attempt == settings.adapter_upstream_max_attempts:
                 raise
-            pause = min(max(failure.retry_after, backoff), LONGEST_PAUSE)
+            pause = min(max(failure.retry_after, backoff), LONGEST_BACKOFF)
         await trio.sleep(pause)
         backoff *= BACKOFF_GROWTH
     metrics.BYTES.labels("result").inc(result.size)

@@ -1,44 +1,30 @@
 """Checks Docling's zip and mends its picture paths. This code blocks: run it in a thread."""
 
-import copy
-import io
-import os
 import struct
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from typing import IO
-from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from trio_adapter import errors
 from trio_adapter.settings import Settings
 from trio_adapter.tuning import BUNDLE_CHUNK
-from trio_adapter.units import MIB
 from trio_adapter.upstream.picture_paths import PicturePaths
+from trio_adapter.upstream.zip_files import Checkpoint, open_zip, rewrite_in_place
 
-LARGEST_DIRECTORY = 4 * MIB  # about 30,000 of Docling's pictures
 _DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
-
-Checkpoint = Callable[[], None]
 
 
 def check_and_mend(path: Path, settings: Settings, checkpoint: Checkpoint) -> None:
-    """Raise `InvalidResult`, or leave at `path` a zip in which LightRAG finds every picture.
-
-    `checkpoint` is called before each read, and stops the work by raising.
-    """
+    """Raise `InvalidResult`, or leave at `path` a zip in which LightRAG finds every picture."""
     try:
-        with _open_zip(path, checkpoint) as (bundle, _):
+        with open_zip(path, checkpoint) as (bundle, _):
             _check_directory(bundle.infolist(), settings.inflation_limit)
             pictures = PicturePaths(m.filename for m in bundle.infolist() if not m.is_dir())
-            for member in sorted(bundle.infolist(), key=lambda m: not _is_at_root(m, ".json")):
-                for _chunk in _mended(bundle, member, pictures):
-                    pass  # reading to the end checks the CRC
+            _check_content(bundle, pictures)
         if pictures.mended:
-            _rewrite_in_place(path, pictures, settings.slot_share, checkpoint)
+            rewrite_in_place(path, partial(_mended, pictures), settings.slot_share, checkpoint)
     except _DAMAGE:
         raise errors.InvalidResult from None
     if path.stat().st_size > settings.adapter_max_result_bytes:
@@ -46,8 +32,6 @@ def check_and_mend(path: Path, settings: Settings, checkpoint: Checkpoint) -> No
 
 
 def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
-    if not any(_is_at_root(member, ".json") for member in members):
-        raise errors.InvalidResult
     # zipfile yields no more than a member declares, so the declared sizes can be trusted.
     if sum(member.file_size for member in members) > inflation_limit:
         raise errors.InvalidResult
@@ -60,106 +44,40 @@ def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
             raise errors.InvalidResult
 
 
-def _is_at_root(member: ZipInfo, suffix: str) -> bool:
-    return "/" not in member.filename and member.filename.endswith(suffix)
-
-
-def _mended(bundle: ZipFile, member: ZipInfo, pictures: PicturePaths) -> Iterator[bytes]:
-    with bundle.open(member) as content:
-        chunks = iter(partial(content.read, BUNDLE_CHUNK), b"")
+def _check_content(bundle: ZipFile, pictures: PicturePaths) -> None:
+    """Reads each member to its end, which checks its CRC, and shows `pictures` the JSON."""
+    has_document = False
+    for member in bundle.infolist():
         if _is_at_root(member, ".json"):
-            yield from pictures.mend_json(_json_object(chunks))
-        elif _is_at_root(member, ".md"):
-            yield from pictures.mend_markdown(chunks)
+            has_document |= _is_in_braces(pictures.mend_json(_content(bundle, member)))
         else:
-            yield from chunks
+            for _chunk in _content(bundle, member):
+                pass
+    if not has_document:
+        raise errors.InvalidResult
 
 
-def _json_object(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Catches an empty, cut or foreign file. Parsing the rest is left to the client."""
+def _is_in_braces(chunks: Iterable[bytes]) -> bool:
+    """Tells a JSON object from an empty or foreign file. Parsing it is left to the client."""
     first = last = b""
     for chunk in chunks:
         first = first or chunk.lstrip()[:1]
         last = chunk.rstrip()[-1:] or last
-        yield chunk
-    if first + last != b"{}":
-        raise errors.InvalidResult
+    return first + last == b"{}"
 
 
-def _rewrite_in_place(
-    path: Path, pictures: PicturePaths, share: int, checkpoint: Checkpoint
-) -> None:
-    """A slot's share does not hold two copies of a large result.
-
-    So the old zip first slides up the file, where zipfile still reads it as one with a prefix.
-    The new zip is then written from offset 0, always behind the reading.
-    """
-    size = path.stat().st_size
-    with path.open("r+b") as target:
-        _slide_up(target, size, min(share - size, size + MIB), checkpoint)
-        with _open_zip(path, checkpoint) as (old, source), ZipFile(target, "w") as new:
-            members = sorted(old.infolist(), key=lambda member: member.header_offset)
-            offsets = [member.header_offset for member in members] + [old.start_dir]
-            for member, (start, end) in zip(members, pairwise(offsets), strict=True):
-                if _is_at_root(member, ".json") or _is_at_root(member, ".md"):
-                    for _ in _write_text(new, member, _mended(old, member, pictures)):
-                        if target.tell() > source.tell():
-                            raise errors.ResultTooLarge
-                else:
-                    _copy_member(new, member, source, target, end - start)
-        target.truncate()
+def _mended(pictures: PicturePaths, bundle: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:
+    if _is_at_root(member, ".json"):
+        return pictures.mend_json(_content(bundle, member))
+    if _is_at_root(member, ".md"):
+        return pictures.mend_markdown(_content(bundle, member))
+    return None
 
 
-def _slide_up(file: IO[bytes], size: int, distance: int, checkpoint: Checkpoint) -> None:
-    for offset in reversed(range(0, size, BUNDLE_CHUNK)):
-        checkpoint()
-        file.seek(offset)
-        block = file.read(min(BUNDLE_CHUNK, size - offset))
-        file.seek(offset + distance)
-        file.write(block)
-    file.flush()
-    file.seek(0)
+def _is_at_root(member: ZipInfo, suffix: str) -> bool:
+    return "/" not in member.filename and member.filename.endswith(suffix)
 
 
-def _write_text(new: ZipFile, member: ZipInfo, chunks: Iterable[bytes]) -> Iterator[None]:
-    """Yields after each write."""
-    entry = ZipInfo(member.filename, member.date_time)
-    entry.compress_type = ZIP_DEFLATED
-    entry.external_attr = member.external_attr
-    with new.open(entry, "w", force_zip64=member.file_size > ZIP64_LIMIT // 2) as content:
-        for chunk in chunks:
-            content.write(chunk)
-            yield
-    yield
-
-
-def _copy_member(
-    new: ZipFile, member: ZipInfo, source: IO[bytes], target: IO[bytes], length: int
-) -> None:
-    """Header and data as they are: deflating pictures again would cost more than all the rest."""
-    entry = copy.copy(member)
-    entry.header_offset = target.tell()
-    source.seek(member.header_offset)
-    for offset in range(0, length, BUNDLE_CHUNK):
-        target.write(source.read(min(BUNDLE_CHUNK, length - offset)))
-    new.filelist.append(entry)
-    new.start_dir = target.tell()
-
-
-class _GuardedReader(io.BufferedReader):
-    def __init__(self, path: Path, checkpoint: Checkpoint) -> None:
-        super().__init__(io.FileIO(os.fspath(path)))
-        self._checkpoint = checkpoint
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        self._checkpoint()
-        # zipfile loads the directory in one read, and then builds an object for each entry.
-        if size is not None and size > LARGEST_DIRECTORY:
-            raise errors.InvalidResult
-        return super().read(size)
-
-
-@contextmanager
-def _open_zip(path: Path, checkpoint: Checkpoint) -> Iterator[tuple[ZipFile, IO[bytes]]]:
-    with _GuardedReader(path, checkpoint) as source, ZipFile(source) as bundle:
-        yield bundle, source
+def _content(bundle: ZipFile, member: ZipInfo) -> Iterator[bytes]:
+    with bundle.open(member) as content:
+        yield from iter(partial(content.read, BUNDLE_CHUNK), b"")

@@ -39,37 +39,27 @@ ALWAYS = (
 )
 FAILED = frozenset({"failure", "partial_success", "skipped"})
 
-SHORTEST_PAUSE = 0.05
-LONGEST_PAUSE = 1.0
+FASTEST_POLL = 0.05
+SLOWEST_POLL = 1.0
 POLL_SECONDS = 10
-FETCHES = 3
+MOST_CUT_BODIES = 3
 LARGEST_STATUS = MIB
 
 _SUBMIT_CAUSES = {422: errors.OptionRejected}
 _TASK_CAUSES = {404: errors.TaskForgotten, 500: errors.Unreachable}
 # These say nothing of the task, which may be running or finished all the same.
-_PASSING = (errors.Unreachable, errors.Busy, errors.TimedOut, errors.InvalidResult)
+_OUTAGES = (errors.Unreachable, errors.Busy, errors.TimedOut)
 
 
 class DoclingServe:
-    def __init__(
-        self, settings: Settings, transport: httpx.AsyncBaseTransport | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, transport: httpx.AsyncBaseTransport | None) -> None:
         credential = {"X-Api-Key": settings.token}
         self.client = remote.make_client(settings, SUBMIT_ROUTE, credential, transport)
 
     async def convert(self, document: Document, save: SaveResult, turn: Turn) -> None:
         task = quote(await self._submit(document), safe="")
         await self._wait_for(task)
-        for _ in range(FETCHES - 1):
-            with suppress(*_PASSING):
-                return await self._fetch(task, save)
-            await trio.sleep(LONGEST_PAUSE)
-        try:
-            return await self._fetch(task, save)
-        except errors.Failure as failure:
-            failure.retry_after = None  # another attempt would convert the document again
-            raise
+        await self._collect(task, save)
 
     async def _submit(self, document: Document) -> str:
         options = [(name, value) for name, value in document.fields if name in FORWARDED]
@@ -89,7 +79,7 @@ class DoclingServe:
         start = trio.current_time()
         while True:
             elapsed = trio.current_time() - start
-            await trio.sleep(min(max(elapsed / 10, SHORTEST_PAUSE), LONGEST_PAUSE))
+            await trio.sleep(min(max(elapsed / 10, FASTEST_POLL), SLOWEST_POLL))
             status = await self._poll(task)
             if status == "success":
                 return
@@ -99,7 +89,7 @@ class DoclingServe:
     async def _poll(self, task: str) -> str | None:
         with (
             trio.move_on_after(POLL_SECONDS),
-            suppress(*_PASSING, errors.CouldNotConvert),  # the latter: any other odd status code
+            suppress(*_OUTAGES, errors.InvalidResult, errors.CouldNotConvert),  # odd body or code
             remote.naming_network_errors(),
         ):
             async with self.client.stream("GET", POLL_ROUTE + task) as response:
@@ -107,11 +97,20 @@ class DoclingServe:
                 return await _read_text(response, "task_status")
         return None
 
-    async def _fetch(self, task: str, save: SaveResult) -> None:
-        with remote.naming_network_errors():
-            async with self.client.stream("GET", RESULT_ROUTE + task) as response:
-                remote.require_ok(response, _TASK_CAUSES)
-                await save(remote.body_of(response))
+    async def _collect(self, task: str, save: SaveResult) -> None:
+        """The server keeps a finished result for a while, so no outage need cost the document."""
+        cut_bodies = 0
+        while True:
+            try:
+                with suppress(*_OUTAGES), remote.naming_network_errors():
+                    async with self.client.stream("GET", RESULT_ROUTE + task) as response:
+                        remote.require_ok(response, _TASK_CAUSES)
+                        return await save(remote.body_of(response))
+            except errors.InvalidResult:
+                cut_bodies += 1
+                if cut_bodies == MOST_CUT_BODIES:
+                    raise
+            await trio.sleep(SLOWEST_POLL)
 
 
 async def _read_text(response: httpx.Response, key: str) -> str:

@@ -3,11 +3,19 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+import httpx
+
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.upstream.atlas import Atlas
 from trio_adapter.upstream.docling_serve import DoclingServe
 from trio_adapter.upstream.local import open_local
 from trio_adapter.upstream.protocol import Upstream
+
+
+def make_remote(
+    settings: Settings, transport: httpx.AsyncBaseTransport | None = None
+) -> Atlas | DoclingServe:
+    return (Atlas if settings.kind is Kind.ATLAS else DoclingServe)(settings, transport)
 
 
 @asynccontextmanager
@@ -16,6 +24,6 @@ async def open_upstream(settings: Settings) -> AsyncIterator[Upstream]:
         async with open_local(min(settings.turns, settings.adapter_max_jobs)) as local:
             yield local
     else:
-        upstream = Atlas(settings) if settings.kind is Kind.ATLAS else DoclingServe(settings)
+        upstream = make_remote(settings)
         async with upstream.client:
             yield upstream

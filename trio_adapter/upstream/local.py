@@ -13,7 +13,7 @@ import trio
 from trio_util import move_on_when
 
 from trio_adapter import errors, files
-from trio_adapter.logs import log
+from trio_adapter.logs import log, type_of
 from trio_adapter.upstream import local_worker
 from trio_adapter.upstream.local_worker import FRAME, Frame
 from trio_adapter.upstream.protocol import Document, SaveResult
@@ -62,7 +62,7 @@ class Local:
                         await given_back.wait()
                 log.warning("the local Docling ended with status %s", process.returncode)
             except OSError as error:
-                log.error("the local Docling did not start: %s", type(error).__name__)
+                log.error("the local Docling did not start: %s", type_of(error))
             await trio.sleep_until(next_start)
 
 

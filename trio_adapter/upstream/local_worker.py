@@ -5,8 +5,10 @@ writes no file, so killing it leaves nothing behind. It runs as a script and nee
 of this package.
 """
 
+import base64
 import io
 import json
+import mimetypes
 import os
 import struct
 import sys
@@ -114,6 +116,10 @@ def convert(converter: "DocumentConverter", name: str, content: bytes, answers: 
     from docling.datamodel.base_models import ConversionStatus, InputFormat
     from docling_core.types.io import DocumentStream
 
+    # Docling sees no extension in ".notes.md", and a bitmap in a text that starts with "BMW".
+    name = f"document{name}" if name.startswith(".") else name
+    if name.lower().endswith((".md", ".markdown", ".txt")) and content[:1].isalnum():
+        content = b"\n" + content
     source = DocumentStream(name=name, stream=io.BytesIO(content))
     result = converter.convert(source, raises_on_error=False)
     if result.input.format is InputFormat.IMAGE:
@@ -128,7 +134,7 @@ def convert(converter: "DocumentConverter", name: str, content: bytes, answers: 
         return Frame.NO_TEXT
     buffered = io.BufferedWriter(answers, LARGEST_FRAME)
     try:
-        write_bundle(document, Path(name).stem.strip(".") or "document", buffered)
+        write_bundle(document, Path(name).stem, buffered)
     finally:
         buffered.detach()
     return Frame.END
@@ -139,12 +145,12 @@ def write_bundle(document: "DoclingDocument", stem: str, target: BinaryIO) -> No
 
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as bundle:
         for number, picture in enumerate(document.pictures):
-            if picture.image and (pixels := picture.image.pil_image):
-                png = io.BytesIO()
-                (pixels.convert("RGB") if pixels.mode == "CMYK" else pixels).save(png, "PNG")
-                picture.image.uri = Path(f"assets/image_{number:06}.png")
-                picture.image.mimetype = "image/png"
-                bundle.writestr(str(picture.image.uri), png.getvalue(), zipfile.ZIP_STORED)
+            # Not by `pil_image`, which refuses a large photo and keeps every bitmap in memory.
+            if picture.image and (uri := str(picture.image.uri)).startswith("data:"):
+                suffix = mimetypes.guess_extension(picture.image.mimetype) or ".png"
+                picture.image.uri = Path(f"assets/image_{number:06}{suffix}")
+                content = base64.b64decode(uri.partition(",")[2])
+                bundle.writestr(str(picture.image.uri), content, zipfile.ZIP_STORED)
         bundle.writestr(f"{stem}.json", json.dumps(document.export_to_dict()))
         markdown = document.export_to_markdown(image_mode=ImageRefMode.REFERENCED)
         bundle.writestr(f"{stem}.md", markdown)

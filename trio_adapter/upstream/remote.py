@@ -26,7 +26,7 @@ def make_client(
     settings: Settings,
     route: str,
     credential: Mapping[str, str],
-    transport: httpx.AsyncBaseTransport | None = None,
+    transport: httpx.AsyncBaseTransport | None,
 ) -> httpx.AsyncClient:
     """A client for the endpoint, which may be written with or without `route` at its end."""
     enlarge_httpcore_reads()

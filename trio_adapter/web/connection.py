@@ -23,6 +23,7 @@ from trio_util import AsyncBool
 from trio_adapter.settings import Settings
 from trio_adapter.tuning import SOCKET_CHUNK
 from trio_adapter.units import GIB, KIB
+from trio_adapter.web.bare_errors import BAD_REQUEST, bare_error
 
 HEADER_SECONDS = 30
 KEEP_ALIVE_SECONDS = 75  # well above httpx's 5 s, so the client is the one to close
@@ -54,6 +55,11 @@ class _Http1Only(H11Protocol):
         )
         await super()._create_stream(plain)
 
+    async def _send_error_response(self, status_code: int) -> None:
+        headers, body = bare_error(BAD_REQUEST)
+        await self._send_h11_event(h11.Response(status_code=status_code, headers=headers))
+        await self._send_h11_event(h11.Data(body))
+
 
 class Connection:
     def __init__(self, stream: trio.SocketStream, settings: Settings) -> None:
@@ -83,6 +89,7 @@ class Connection:
                 )
                 while data := await self._receive():
                     await protocol.handle(RawData(data))
+                await protocol.handle(RawData(b""))  # answers a request that was cut short
                 self._scope.cancel()  # the client has left, and its request goes with it
         self.is_idle.value = True
         if self._lingers:

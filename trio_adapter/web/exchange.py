@@ -21,6 +21,7 @@ from quart import request
 
 from trio_adapter.files import Chunks
 from trio_adapter.logs import log, type_of
+from trio_adapter.web.bare_errors import BAD_REQUEST, bare_error
 from trio_adapter.web.connection import Connection
 
 
@@ -35,6 +36,7 @@ class Exchange:
         # the generator never starts.
         self.on_exit = ExitStack()
         self.answered = False
+        self._answer_began = False
         self._receive = receive
         self._send = send
         headers = dict(scope["headers"])
@@ -56,8 +58,10 @@ class Exchange:
                 yield message["body"]
 
     async def send(self, message: ASGISendEvent) -> None:
-        if message["type"] == "http.response.start" and self._body_is_unread:
-            message["headers"] = [*message["headers"], (b"connection", b"close")]
+        if message["type"] == "http.response.start":
+            self._answer_began = True
+            if self._body_is_unread:
+                message["headers"] = [*message["headers"], (b"connection", b"close")]
         if message["type"] == "http.response.body" and not message["more_body"]:
             self.answered = True
             if self._body_is_unread:
@@ -65,6 +69,14 @@ class Exchange:
                 self.connection.close()
                 return
         await self._send(message)
+
+    async def give_up(self) -> None:
+        """For a request that Quart cannot even represent, such as one with an impossible Host."""
+        if not self._answer_began:
+            headers, body = bare_error(BAD_REQUEST)
+            await self._send({"type": "http.response.start", "status": 400, "headers": headers})
+            await self._send({"type": "http.response.body", "body": body, "more_body": True})
+        self.connection.close()
 
 
 def with_exchanges(app: ASGIFramework) -> ASGIFramework:
@@ -76,7 +88,7 @@ def with_exchanges(app: ASGIFramework) -> ASGIFramework:
                 await app(scope, _nothing, exchange.send)
         except Exception as error:
             log.warning("a request ended: %s", type_of(error))
-            exchange.connection.close()
+            await exchange.give_up()
 
     return handle
 

@@ -32,7 +32,7 @@ async def receive_document(
         raise errors.UploadTooLarge
     if media_type != "multipart/form-data":
         raise errors.NoDocument
-    form = _Form()
+    form = _Reading()
     try:
         content = form.document_in(body, parameters.get("boundary", ""), limit + FRAMING_ALLOWANCE)
         await files.store(content, file, limit=limit, too_large=errors.UploadTooLarge)
@@ -58,7 +58,7 @@ def safe_name(sent: bytes) -> str:
     return name.decode(errors="ignore") or "document"
 
 
-class _Form:
+class _Reading:
     def __init__(self) -> None:
         self.file_name: bytes | None = None
         self.fields: list[tuple[str, bytearray]] = []

@@ -20,10 +20,10 @@ from trio_adapter.web.intake import receive_document
 RETRY_AFTER_SECONDS = 1
 
 
-def make_app(desk: Desk) -> ASGIFramework:
+def make_app(desk: Desk, max_file_size: int) -> ASGIFramework:
     app = QuartTrio(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=None, RESPONSE_TIMEOUT=None)  # the job has its own
-    app.url_map.strict_slashes = False
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False  # no redirects
     app.register_error_handler(Exception, _answer_error)
 
     def status_of(job: Job) -> Answer:
@@ -44,7 +44,7 @@ def make_app(desk: Desk) -> ASGIFramework:
             request.content_type or "",
             request.content_length,
             exchange.body(),
-            desk.shared.settings.max_file_size,
+            max_file_size,
         )
         job = await desk.submit(upload)
 

@@ -1,6 +1,5 @@
 """Accepts connections up to a cap, and keeps the trouble of one from all the others."""
 
-import json
 from contextlib import suppress
 
 import trio
@@ -9,6 +8,7 @@ from hypercorn.typing import ASGIFramework
 from trio_adapter import errors, metrics
 from trio_adapter.logs import log, type_of
 from trio_adapter.settings import Settings
+from trio_adapter.web.bare_errors import bare_error
 from trio_adapter.web.connection import Connection, linger
 
 REFUSAL_SECONDS = 1
@@ -44,11 +44,8 @@ class Server:
 
 async def _refuse(stream: trio.SocketStream) -> None:
     metrics.REFUSALS.labels(errors.TooManyConnections.label()).inc()
-    body = json.dumps({"detail": errors.TooManyConnections.message})
-    answer = (
-        "HTTP/1.1 503 Service Unavailable\r\nContent-Type: application/json\r\n"
-        f"Content-Length: {len(body)}\r\nRetry-After: 1\r\nConnection: close\r\n\r\n{body}"
-    )
+    headers, body = bare_error(errors.TooManyConnections.message)
+    lines = [b"HTTP/1.1 503 Service Unavailable", *(b"%s: %s" % header for header in headers)]
     with suppress(trio.BrokenResourceError):
-        await stream.send_all(answer.encode())  # fits any socket buffer, so it cannot block
+        await stream.send_all(b"\r\n".join([*lines, b"", body]))  # too short to block
     await linger(stream, REFUSAL_SECONDS)

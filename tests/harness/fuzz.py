@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections import ChainMap
 from dataclasses import dataclass
 from unittest.mock import patch
 
@@ -10,7 +11,16 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from trio._core import _run as scheduler
 
-from tests.harness.plan import DISK_STEPS, FOREVER, Answer, Cancel, Download, Plan, Poll
+from tests.harness.plan import (
+    DISK_STEPS,
+    FOREVER,
+    Answer,
+    Cancel,
+    Download,
+    Plan,
+    Poll,
+    converts_in,
+)
 from tests.harness.world import Crash, open_world, run_in_virtual_time
 from trio_adapter.jobs import registry
 from trio_adapter.jobs.job import Phase as JobPhase
@@ -22,43 +32,58 @@ DEADLINES = {
     "inference_timeout_seconds": 8,
     "adapter_result_ttl_seconds": 6,
     "adapter_download_timeout_seconds": 4,
-    "adapter_upstream_backoff_seconds": 1,
+    "adapter_upstream_backoff_seconds": 0.25,
     "adapter_max_result_bytes": 2**20,
 }
-ALL_IS_OVER = 90
+ALL_IS_OVER = 80
 
 
 def mostly(usual, *unusual):
     return st.sampled_from([usual] * 2 * len(unusual) + list(unusual))
 
 
-moments = st.sampled_from([0, 0, 0, 1, 1, 2, 2, 3, 4, 6, 8, 10])
-durations = mostly(0, 1, 2, 4, FOREVER)
-answers = st.builds(
-    Answer,
-    what=mostly(200, 429, 429, 401, 500, 502, "refused", "stalls", "dies", "cut", "endless", "bug"),
-    after=st.sampled_from([0, 0, 0, 1, 2, 2, 4, 8, FOREVER]),
-    retry_after=mostly(None, 2),
-)
-actions = st.one_of(
-    st.builds(Download, at=moments, takes=durations, leaves_after=mostly(FOREVER, 0, 1, 4)),
-    st.builds(Poll, at=moments, wait=moments),
-    st.builds(Download, at=moments),
-    st.builds(Cancel, at=moments),
-)
-disk_faults = [(step, fault) for step in DISK_STEPS for fault in ("full", "error", "bug")]
+MOMENTS = [0, 1, 2, 3, 4, 6, 8, 10]
+DURATIONS = [1, 2, 4, FOREVER]
+BAD_ANSWERS = [429, 401, 500, 502, "refused", "stalls", "dies", "cut", "endless", "bug"]
+FAULTS_BY_STEP = [
+    [{"upload_takes": seconds} for seconds in DURATIONS] + [{"upload_is_broken": True}],
+    [{"leaves_after": seconds} for seconds in (0, 1, 2, 4)],
+    [{"answers": (Answer(what, after),)} for what in BAD_ANSWERS for after in (0, 2)],
+    [{"answers": (Answer(429, retry_after=pause), Answer(after=2))} for pause in (None, 2, 8)],
+    [{"answers": converts_in(seconds)} for seconds in (8, FOREVER)],
+    [{"check_takes": seconds} for seconds in DURATIONS],
+    [{"disk_fault": (step, fault)} for step in DISK_STEPS for fault in ("full", "error", "bug")],
+    [{"deletion_takes": seconds} for seconds in (0.5, 1)],
+    [{"deletion_fails": times} for times in (1, 3, FOREVER)],
+]
+ACTIONS_BY_KIND = [
+    [Download(at, polls_first=True) for at in (0, 6)],
+    [Download(0, takes, polls_first=True) for takes in DURATIONS],
+    [Download(0, FOREVER, leaves_after, polls_first=True) for leaves_after in (0, 1, 4)],
+    [Download(at, takes) for at in MOMENTS for takes in (0, 4)],
+    [Poll(at, wait) for at in MOMENTS for wait in MOMENTS],
+    [Cancel(at) for at in MOMENTS],
+]
+
+
+def a_few_of(groups, most):
+    """Each group is as likely as any other, whatever its size."""
+    return st.lists(st.one_of(*map(st.sampled_from, groups)), max_size=most)
+
+
+def make_plan(arrives, seconds, faults, actions):
+    """A good journey with a few faults. With many, few jobs would live to see the later steps."""
+    return Plan(
+        **{"answers": converts_in(seconds), **ChainMap(*faults)}, arrives=arrives, then=actions
+    )
+
+
 plans = st.builds(
-    Plan,
-    arrives=moments,
-    upload_takes=durations,
-    upload_is_broken=st.sampled_from([False] * 11 + [True]),
-    leaves_after=mostly(FOREVER, 0, 1, 2, 4),
-    answers=st.lists(answers, min_size=1, max_size=3).map(tuple),
-    check_takes=durations,
-    disk_fault=mostly(None, *disk_faults),
-    deletion_takes=mostly(0, 0.5, 1),
-    deletion_fails=mostly(0, 1, 3, FOREVER),
-    then=st.lists(actions, max_size=4).map(tuple),
+    make_plan,
+    st.sampled_from(MOMENTS),
+    st.sampled_from([0, 1, 2, 4]),
+    a_few_of(FAULTS_BY_STEP, 2),
+    a_few_of(ACTIONS_BY_KIND, 3).map(tuple),
 )
 
 

@@ -99,7 +99,6 @@ class Invariants(trio.abc.Instrument):
             if job.phase is Phase.CLEANING:
                 self._check_cause(visit)
             visit.phases[job.phase] = trio.current_time()
-        self.require(visit.claims <= 1, "one claim at most")
         self.require(
             len(visit.attempts) <= settings.adapter_upstream_max_attempts, "attempts are capped"
         )

@@ -32,6 +32,7 @@ class Download:
     at: float
     takes: float = 0  # the reader stalls for this long on the last chunk
     leaves_after: float = FOREVER
+    polls_first: bool = False  # as LightRAG does; `at` then counts from the end of that poll
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 
 import trio
 import trio.testing
@@ -86,6 +86,9 @@ class Visit:
         return Document(f"{NAME}.pdf", file, [])
 
     async def _act(self, action):
+        if isinstance(action, Download) and action.polls_first:
+            with suppress(errors.UnknownTask):
+                await self._poll(Poll(at=0, wait=60))
         await trio.sleep(action.at)
         act = {Poll: self._poll, Download: self._download, Cancel: self._cancel}[type(action)]
         try:
@@ -121,6 +124,7 @@ class Visit:
 
         transfer = self._world.desk.find(self.job.id).claim(hang_up)
         self.claims += 1
+        self._world.require(self.claims == 1, "one claim at most")
         self._world.downloads += 1
         received = b""
         try:
@@ -192,6 +196,8 @@ async def open_world(**overrides):
                         world.shutdown_began = trio.current_time()
             except* Crash:
                 pass
+            finally:  # a broken rule says more than whatever came of it
+                assert not world.broken, world.broken[0]
             world.shutdown_ended = trio.current_time()
             await trio.testing.wait_all_tasks_blocked()
             invariants.check_after_shutdown()

@@ -1,5 +1,8 @@
 """How many bytes move at a time. Per-chunk overhead, not copying, is what costs CPU."""
 
+import ctypes
+import platform
+
 import httpcore
 
 from trio_adapter.units import KIB, MIB
@@ -8,15 +11,21 @@ DISK_CHUNK = 2 * MIB  # one thread hop each
 SOCKET_CHUNK = 512 * KIB
 BUNDLE_CHUNK = 256 * KIB  # small enough that a search in it never keeps the loop from the GIL
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
 
 def enlarge_httpcore_reads() -> None:
     """httpcore has no setting for this. tests/test_tuning.py fails if the constant moves."""
     httpcore.AsyncHTTP11Connection.READ_NUM_BYTES = SOCKET_CHUNK
 
 
-def keep_freed_chunks() -> None:
-    """Stop glibc from returning each chunk to the kernel and faulting the next one in.
+def reuse_freed_chunks() -> None:
+    """Have glibc reuse chunks, in one heap. See mallopt(3); other C libraries are left alone.
 
-    It raises its thresholds for that to suit the largest block freed so far (see mallopt(3)).
+    By itself it maps and faults in each chunk afresh, and later lets every thread hoard a few.
     """
-    bytes(4 * DISK_CHUNK)
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 2 * DISK_CHUNK)
+        mallopt(_M_TRIM_THRESHOLD, 3 * DISK_CHUNK)

@@ -9,5 +9,5 @@ from trio_adapter.settings import Settings
 def run() -> None:
     settings = Settings.load()
     logs.configure()
-    tuning.keep_freed_chunks()
+    tuning.reuse_freed_chunks()
     trio.run(service.serve, settings)

@@ -1,0 +1,29 @@
+"""The reference pages name what the code has."""
+
+import re
+from pathlib import Path
+
+from trio_adapter import errors, metrics
+from trio_adapter.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text()
+
+
+def test_every_setting_cause_and_metric_is_documented():
+    for name in Settings.model_fields:
+        assert f"`DOCLING_{name.upper()}`" in page("settings")
+    for cause in errors.Failure.__subclasses__():
+        assert f"| `{cause.label()}` | {cause.message} |" in page("api")
+    for family in metrics.REGISTRY._collector_to_names:
+        assert f"`{family.describe()[0].name.removeprefix('docling_adapter_')}" in page("metrics")
+
+
+def test_every_test_that_the_deadlines_page_cites_exists():
+    source = "".join(file.read_text() for file in (ROOT / "tests").rglob("test_*.py"))
+    cited = re.findall(r"`(test_\w+)`", page("deadlines"))
+    assert cited
+    assert [name for name in cited if f"def {name}(" not in source] == []

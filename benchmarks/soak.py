@@ -15,7 +15,7 @@ from tests.peers.adapter import MIB, Adapter, form, head, read_to_end, submit_he
 from tests.peers.docling import Atlas, large_bundle, zip_of
 
 CLIENTS = 4
-MEMORY_SLACK = 4 * MIB  # the allocator's own drift, and the table of failed jobs filling up
+MEMORY_SLACK = 4 * MIB  # freed chunks that the allocator keeps for reuse
 SETTINGS = {
     "adapter_max_jobs": 2 * CLIENTS,
     "concurrency": CLIENTS,

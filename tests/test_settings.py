@@ -71,6 +71,7 @@ def test_a_token_file_as_windows_saves_it(load, tmp_path):
         ("adapter_max_jobs", "0"),
         ("concurrency", "1.5"),
         ("adapter_port", "70000"),
+        ("adapter_spool_root", "~SECRET/spool"),
         ("adapter_upstream_kind", "SECRET"),
         ("adapter_upstream_endpoint", "docling:8000"),
         ("adapter_upstream_endpoint", "http://user:SECRET@docling"),

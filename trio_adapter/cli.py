@@ -79,6 +79,7 @@ def convert(files: tuple[Path, ...], url: str | None, output: Path) -> None:
     """
     from trio_adapter.commands.convert import run
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # must not strand a job either
     try:
         sys.exit(0 if run(files, url, output) else 1)
     except KeyboardInterrupt:

@@ -30,6 +30,19 @@ class Kind(StrEnum):
     LOCAL = "local"
 
 
+def _at_home(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("no such user after ~; for your own home, write ~/") from None
+
+
+def _with_scheme(text: str) -> str:
+    if not str(text).lower().startswith(("http://", "https://")):
+        raise ValueError("start it with http:// or https://")
+    return text
+
+
 def _plain_url(url: HttpUrl) -> HttpUrl:
     if url.username or url.password or url.query or url.fragment:
         raise ValueError("write the URL without a user, password, query or fragment")
@@ -43,7 +56,8 @@ Seconds = Annotated[float, BeforeValidator(parse_seconds)]
 SecondsOrOff = Annotated[Seconds, BeforeValidator(lambda text: re.sub("(?i)^off$", "0", str(text)))]
 Timeout = Annotated[Seconds, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Endpoint = Annotated[HttpUrl, BeforeValidator(_with_scheme), AfterValidator(_plain_url)]
+UserPath = Annotated[Path, AfterValidator(_at_home)]
 
 
 class Variables(BaseSettings):
@@ -107,7 +121,7 @@ class Address(Variables):
 
 
 class Settings(SpoolLimits, Address):
-    adapter_upstream_endpoint: Annotated[HttpUrl, AfterValidator(_plain_url)] | None = None
+    adapter_upstream_endpoint: Endpoint | None = None
     adapter_upstream_kind: Annotated[Kind, AnySpelling] | None = None
     api_token: SecretStr | None = None
     api_token_file: UserPath | None = None

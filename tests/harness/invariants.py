@@ -22,6 +22,7 @@ class Invariants(trio.abc.Instrument):
         # Tasks that are woken together run in any order, so being passed is fine for an instant.
         self._overtaken_for_slot, self._overtaken_for_turn = {}, {}
         self._tasks = set()
+        self._now = 0
 
     def __enter__(self):
         trio.lowlevel.add_instrument(self)
@@ -75,11 +76,15 @@ class Invariants(trio.abc.Instrument):
         )
         self.require(len(known.failed) <= registry.MOST_FAILURES, "the table of failures is capped")
         at_docling = 0
+        clock_has_moved, self._now = self._now != trio.current_time(), trio.current_time()
         for visit in world.visits:
             if visit.job is None and visit.folder is not None:
                 result = visit.folder.result
                 visit.job = next((j for j in known.live.values() if j.result is result), None)
             if visit.job is not None:
+                if clock_has_moved:
+                    # The phase as last seen, so that one which overran is caught even as it ends.
+                    self._check_deadlines(visit, max(visit.phases, default=None))
                 self._check_job(visit)
                 at_docling += self._occupies_docling(visit)
         self.require(at_docling <= settings.turns, "Docling is kept within the concurrency")
@@ -88,8 +93,6 @@ class Invariants(trio.abc.Instrument):
         job, settings = visit.job, self.world.settings
         if Phase.GONE in visit.phases:
             return
-        # The phase as last seen, so that one which overran is caught even as it ends.
-        self._check_deadlines(visit, max(visit.phases, default=None))
         if job.phase not in visit.phases:
             if job.accepted and visit not in self._queue:
                 self._queue.append(visit)
@@ -129,6 +132,8 @@ class Invariants(trio.abc.Instrument):
         """Atlas converts on after a cancel, and the adapter must reckon with that."""
         if visit.job.phase is Phase.CONVERTING:
             return True
+        if visit.docling_ends <= self._now:
+            return False
         settings = self.world.settings
         turn_ends = visit.phases.get(Phase.CONVERTING, 0) + settings.inference_timeout_seconds
         converts_on = trio.current_time() < min(visit.docling_ends, turn_ends) - ROUNDING

@@ -81,13 +81,17 @@ def test_convert_refuses_what_cannot_work(tmp_path, atlas):
     for arguments, status, message in [
         (["b/same.pdf", "--url", nowhere], 2, "would be written to same.pdf.zip"),
         (["--url", nowhere], 1, f"No answer from the adapter at http://{nowhere}"),
-        (["--url", atlas.url], 1, "HTTP 404"),
+        (["--url", atlas.url], 1, "(HTTP 404). Check --url"),
     ]:
         result = run("convert", "a/same.pdf", *arguments, cwd=tmp_path)
         assert (result.returncode, message in result.stderr) == (status, True), result.stderr
+    longest = tmp_path / ("n" * 251 + ".pdf")
+    longest.write_text("text")
+    assert "too long" in run("convert", longest, "--url", nowhere, cwd=tmp_path).stderr
 
 
-def test_convert_waits_out_429_shows_progress_and_cancels_on_ctrl_c(start, atlas, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_convert_waits_out_429_shows_progress_and_cancels_on_ctrl_c(start, atlas, tmp_path, number):
     adapter = start(atlas, adapter_max_jobs=1)
     blocker = adapter.ready()
     atlas.gate.clear()
@@ -99,7 +103,7 @@ def test_convert_waits_out_429_shows_progress_and_cancels_on_ctrl_c(start, atlas
         eventually(lambda: b"waiting for a free slot" in os.read(screen, 1000))
         adapter.http.delete(f"/v1/tasks/{blocker}")
         eventually(lambda: b"converting" in os.read(screen, 1000))
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
     os.close(screen)
     assert process.returncode == 130
     assert (adapter.folders, [*tmp_path.glob("*.zip"), *tmp_path.glob(".*")]) == ([], [])

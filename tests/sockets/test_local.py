@@ -95,6 +95,8 @@ def test_documents_that_docling_alone_would_trip_over(start):
 
     for text in ("BMW sales rose", "GIF files move", "MZ made bikes"):
         assert bundle_of(text.encode(), "a.MD").read("a.md").decode() == text
+    page = b"<html><body><p>Before</p><h2>References</h2><p>After</p></body></html>"
+    assert bundle_of(page, "a.html").read("a.md") == b"Before\n\n## References\n\nAfter"
     assert bundle_of(b"Hidden", ".notes.md").read("document.notes.md") == b"Hidden"
 
     photo, document = io.BytesIO(), docx.Document()

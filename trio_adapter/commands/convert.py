@@ -68,6 +68,7 @@ def _try_to_convert(client: httpx.Client, file: Path, target: Path) -> bool:
 def _convert(client: httpx.Client, file: Path, target: Path) -> None:
     task_id = None
     try:
+        target.exists()  # raises now, not after the conversion, if the name is too long
         status = _submit(client, file)
         task_id = status["task_id"]
         while status["task_status"] in {"pending", "started"}:
@@ -94,9 +95,13 @@ def _submit(client: httpx.Client, file: Path) -> Any:
         with file.open("rb") as content:
             part = (click.format_filename(file.name), content)
             response = client.post("/v1/convert/file/async", files={"files": part})
+        if response.status_code in {404, 405}:
+            raise _no_adapter(response)
         if response.status_code != 429 or time.monotonic() > give_up:
             return _status(response)
         _progress(file, "waiting for a free slot")
+        if pause == 1 and not sys.stderr.isatty():
+            click.echo(f"{click.format_filename(file)}: waiting for a free slot", err=True)
         time.sleep(pause)
         pause = min(2 * pause, SLOWEST_RESUBMIT)
 
@@ -127,6 +132,10 @@ def _status(response: httpx.Response) -> Any:
 def _refusal(response: httpx.Response) -> NotConverted:
     with suppress(ValueError, LookupError, TypeError):
         return NotConverted(f"{response.json()['detail']} (HTTP {response.status_code})")
+    return _no_adapter(response)
+
+
+def _no_adapter(response: httpx.Response) -> NotConverted:
     return NotConverted(f"That URL is no adapter (HTTP {response.status_code}). Check --url.")
 
 

@@ -97,8 +97,9 @@ def make_converter() -> "DocumentConverter":
     from docling.datamodel.pipeline_options import NativePdfPipelineOptions
 
     # `fetch_images` decodes embedded pictures. Remote and local fetching are separate, and off.
-    html = HTMLBackendOptions.model_validate({"fetch_images": True})
     markdown = MarkdownBackendOptions.model_validate({"fetch_images": True})
+    # By default all that precedes the first heading counts as furniture, which LightRAG drops.
+    html = HTMLBackendOptions.model_validate({"fetch_images": True, "infer_furniture": False})
     pdf = NativePdfPipelineOptions(generate_picture_images=True, generate_page_images=False)
     options: dict[Format, docling.FormatOption] = {
         Format.HTML: docling.HTMLFormatOption(backend_options=html),

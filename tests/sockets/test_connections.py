@@ -119,6 +119,19 @@ def test_a_disconnect_at_any_point_of_an_upload_frees_everything(adapter, atlas,
     assert atlas.uploads == []
 
 
+def test_an_upload_that_pauses_anywhere_in_its_last_boundary_arrives_unchanged(adapter, atlas):
+    content = b"text\r"
+    body = form(content)
+    for cut in range(-13, 0):
+        with adapter.connect(submit_head(len(body)) + body[:cut]) as sender:
+            eventually(lambda: adapter.folders)
+            sender.sendall(body[cut:])
+            task = json.load(answer_on(sender))["task_id"]
+        adapter.poll(task)
+        adapter.http.delete(f"/v1/tasks/{task}")
+    assert [upload.content for upload in atlas.uploads] == [content] * 13
+
+
 def test_dripped_headers_and_bodies_buy_no_time(start, atlas):
     adapter = start(atlas, upload_timeout_seconds=0.7)
     padded = head("GET", "/health", "X-Padding: " + "x" * 400)

@@ -5,11 +5,13 @@ import shutil
 import signal
 import subprocess
 
+import httpx
 import pytest
 
 from tests.peers.adapter import (
     COMMAND,
     MIB,
+    Adapter,
     environment,
     eventually,
     form,
@@ -105,6 +107,20 @@ def test_health_is_503_while_the_spool_is_unusable(adapter):
     assert adapter.http.get("/health").status_code == adapter.post().status_code == 503
     adapter.spool.mkdir()
     assert adapter.http.get("/health").status_code == 200
+
+
+def test_an_exception_in_one_job_leaves_the_next_alone_and_its_text_unlogged(tmp_path, atlas):
+    with Adapter(tmp_path, **atlas.settings) as adapter:
+        task = adapter.ready()
+        [folder] = adapter.folders
+        shutil.rmtree(folder)
+        with pytest.raises(httpx.TransportError):
+            adapter.http.get(f"/v1/result/{task}")
+        assert adapter.poll(task)["error_message"] == errors.InternalError.message
+        assert adapter.convert() == SMALL_BUNDLE
+        adapter.wait_until_empty()
+    assert f"task {task}: unexpected FileNotFoundError\n" in adapter.log
+    assert folder.name not in adapter.log
 
 
 def succeeds(*command):

@@ -52,11 +52,7 @@ MUTANTS = {
         "    if ttl.cancel_called:\n        raise errors.Expired",
     ),
     "a stalled reader keeps its connection": (LIFECYCLE, "job.transfer.abort()", "pass"),
-    "a cancel gives the turn away": (
-        "upstream/turns.py",
-        "self._holders == 0",
-        "self._holders == 1",
-    ),
+    "a cancel gives the turn away": ("upstream/atlas.py", "job_is_done.set()", "errand.cancel()"),
     "turns out of order": ("upstream/turns.py", ACQUIRE, SCRAMBLE),
     "slots out of order": ("jobs/slots.py", ACQUIRE, SCRAMBLE),
     "attempts without end": ("upstream/attempts.py", "attempt == settings", "-1 == settings"),

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,8 +10,7 @@ import click
 import httpx
 import trio
 
-from trio_adapter import errors
-from trio_adapter.errors import SetupError
+from trio_adapter.errors import Failure, SetupError
 from trio_adapter.jobs import spool_root
 from trio_adapter.jobs.disk import DiskFile
 from trio_adapter.settings import Kind, Settings
@@ -19,7 +19,7 @@ from trio_adapter.upstream.atlas import BUNDLE_ROUTE
 from trio_adapter.upstream.attempts import convert
 from trio_adapter.upstream.docling_serve import POLL_ROUTE
 from trio_adapter.upstream.kinds import make_remote
-from trio_adapter.upstream.local import open_local
+from trio_adapter.upstream.local import Local, open_local
 from trio_adapter.upstream.protocol import Document
 from trio_adapter.upstream.turns import Turns
 
@@ -70,18 +70,21 @@ async def _check_spool(settings: Settings) -> str:
 
 
 async def _check_local(settings: Settings) -> str:
-    async with open_local(workers=1) as local, trio.open_nursery() as errands:
-        with TemporaryDirectory() as folder, trio.move_on_after(LOCAL_SECONDS):
-            upload, result = DiskFile(Path(folder, "upload")), DiskFile(Path(folder, "result"))
-            await upload.write(0, [b"# Doctor\n\nA trial document.\n"])
-            async with Turns(1, LOCAL_SECONDS, errands).take("doctor") as turn:
-                try:
-                    await convert(local, Document("trial.md", upload, []), result, turn, settings)
-                except errors.Failure:
-                    result.size = 0
-    if not result.size:
+    async with open_local(workers=1) as local:
+        converts = await _converts_a_trial(local, settings)
+    if not converts:
         raise SetupError(f"the local Docling does not work. Reinstall the extra, or set {ENDPOINT}")
     return "the local Docling converts; PDF layout and OCR need a full Docling"
+
+
+async def _converts_a_trial(local: Local, settings: Settings) -> bool:
+    async with trio.open_nursery() as errands, Turns(1, LOCAL_SECONDS, errands).take("") as turn:
+        with TemporaryDirectory() as folder, trio.move_on_at(turn.deadline), suppress(Failure):
+            upload, result = DiskFile(Path(folder, "upload")), DiskFile(Path(folder, "result"))
+            await upload.write(0, [b"# Doctor\n\nA trial document.\n"])
+            await convert(local, Document("trial.md", upload, []), result, turn, settings)
+            return True
+    return False
 
 
 async def _check_ready(settings: Settings) -> str:

@@ -16,7 +16,7 @@ class Transfer:
     def __init__(self, file: files.File, hang_up: Callable[[], None]) -> None:
         self.on_last_chunk = False
         self._file = file
-        self._hang_up: Callable[[], None] | None = hang_up
+        self._hang_up = hang_up
         self._send, self._receive = trio.open_memory_channel[bytes](0)
         self._sent = 0
         self._closed = trio.Event()
@@ -37,9 +37,8 @@ class Transfer:
 
     def abort(self) -> None:
         """Drop the connection if it is still waiting for bytes that will not come."""
-        hang_up, self._hang_up = self._hang_up, None
-        if hang_up is not None:
-            hang_up()
+        if not self._closed.is_set():
+            self._hang_up()
 
     # The request's side.
 
@@ -53,6 +52,5 @@ class Transfer:
 
     def close(self) -> None:
         """The request must call this however it ends, even if it never started `chunks`."""
-        self._hang_up = None
         self._receive.close()
         self._closed.set()

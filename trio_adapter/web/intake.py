@@ -28,13 +28,14 @@ async def receive_document(
     content_type: str, declared: int | None, body: files.Chunks, limit: int, file: files.File
 ) -> Document:
     media_type, parameters = parse_options_header(content_type)
-    if (declared or 0) > limit + FRAMING_ALLOWANCE:
+    body_limit = limit + FRAMING_ALLOWANCE
+    if (declared or 0) > body_limit:
         raise errors.UploadTooLarge
     if media_type != "multipart/form-data":
         raise errors.NoDocument
     form = _Reading()
     try:
-        content = form.document_in(body, parameters.get("boundary", ""), limit + FRAMING_ALLOWANCE)
+        content = form.document_in(body, parameters.get("boundary", ""), body_limit)
         await files.store(content, file, limit=limit, too_large=errors.UploadTooLarge)
     except ParserLimitReached:
         raise errors.OverlongForm from None

@@ -14,8 +14,8 @@ from tests.peers import lightrag
 from tests.peers.adapter import MIB, Adapter, eventually
 from tests.peers.docling import Upload, real_docling
 from tests.real.programs import PEERS
+from trio_adapter.units import KIB
 
-KIB = 1024
 SMALL = 100 * KIB
 
 

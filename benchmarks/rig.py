@@ -7,8 +7,9 @@ import time
 import zipfile
 from contextlib import contextmanager
 
+from tests import ROOT
 from tests.peers.adapter import MIB, Adapter, free_port
-from tests.real.programs import ROOT, running, wait_for_url
+from tests.real.programs import running, wait_for_url
 
 
 def cpu_seconds(process):

@@ -12,8 +12,7 @@ import time
 from pathlib import Path
 
 from tests.peers.docling import Loopback
-
-MIB = 2**20
+from trio_adapter.units import MIB
 
 
 class ScriptedDocling(Loopback):

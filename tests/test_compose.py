@@ -4,14 +4,13 @@ import json
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from tests import ROOT
 from tests.peers.adapter import TOKEN, run
 from trio_adapter.settings import Settings
 
-ROOT = Path(__file__).parents[1]
 EXAMPLE = (ROOT / ".env.example").read_text()
 ADAPTER = "docling-lightrag-adapter"
 

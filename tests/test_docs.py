@@ -1,12 +1,10 @@
 """The reference pages name what the code has."""
 
 import re
-from pathlib import Path
 
+from tests import ROOT
 from trio_adapter import errors, metrics
 from trio_adapter.settings import Settings
-
-ROOT = Path(__file__).parents[1]
 
 
 def page(name):

@@ -4,13 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+from tests import ROOT
 from tests.peers.adapter import Adapter
 from tests.peers.docling import SMALL_BUNDLE
 from trio_adapter import __version__
-
-ROOT = Path(__file__).parents[1]
 
 
 def output(*command, cwd):

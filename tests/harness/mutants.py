@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).parents[2]
+from tests import ROOT
+
 FUZZ = "from tests.harness.fuzz import fuzz; fuzz(4000, 1, shrink=False)"
 
 LIFECYCLE = "jobs/lifecycle.py"

@@ -11,9 +11,10 @@ from pathlib import Path
 import httpx
 import psutil
 
+from trio_adapter.units import MIB
+
 COMMAND = str(Path(sys.executable).with_name("docling-lightrag-adapter"))
 SUBMIT = "/v1/convert/file/async"
-MIB = 2**20
 
 # These make up what no log line and no answer may contain.
 TOKEN = "SECRET-token"

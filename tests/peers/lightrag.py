@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).parents[2]
+from tests import ROOT
 
 
 def start(url, files, *, parallel=1, version="1.5.4", **variables):

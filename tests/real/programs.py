@@ -4,13 +4,12 @@ import os
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import httpx
 
+from tests import ROOT
 from tests.peers.adapter import eventually
 
-ROOT = Path(__file__).parents[2]
 PEERS = ROOT / "build/peers"
 
 

@@ -9,11 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests import documents
+from tests import ROOT, documents
 from tests.peers import lightrag
 from tests.peers.adapter import TOKEN, Adapter
 from tests.peers.docling import real_docling
-from tests.real.programs import ROOT
 from tests.sockets.test_lightrag import check_content
 
 pytestmark = [pytest.mark.image, pytest.mark.timeout(1200)]

@@ -1,6 +1,7 @@
 """Each deadline at its real default: just before, on and just after its tick."""
 
 import pytest
+import trio
 
 from tests.harness.plan import FOREVER, Answer, Cancel, Download, Poll, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
@@ -109,6 +110,16 @@ async def test_a_download_has_300_seconds(takes, replies):
         await world.at(301)
         assert document.replies[0][1] in replies
         assert (document.has_files, document.slot_freed_at) == (False, 1 + min(takes, 300))
+
+
+async def test_a_download_is_timed_from_the_claim_however_late_the_job_wakes():
+    async with open_world() as world:
+        document = world.send()
+        await world.at(1)
+        document.job.claim(hang_up=lambda: None)
+        trio.lowlevel.current_clock().jump(100)
+        await world.at(301)
+        assert (document.has_files, document.slot_freed_at) == (False, 301)
 
 
 async def test_a_failure_frees_its_slot_at_once_and_can_be_polled_for_900_seconds():

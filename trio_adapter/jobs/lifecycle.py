@@ -50,7 +50,8 @@ async def run_job(shared: Shared, upload: Upload, *, task_status: trio.TaskStatu
     registry.add(job)
     try:
         with job.scope:  # ended by a DELETE, a shutdown or the abandonment deadline
-            with deadline(_after(settings.upload_timeout_seconds), errors.UploadTimedOut):
+            due = trio.current_time() + settings.upload_timeout_seconds
+            with deadline(due, errors.UploadTimedOut):
                 await folder.create()
                 document = await upload(folder.upload)
             job.accept()
@@ -95,7 +96,8 @@ async def _deliver_result(settings: Settings, job: Job) -> None:
     # Ask the state and not the scope: a claim can land on the very tick of the expiry.
     if job.transfer is None:
         raise errors.Expired
-    with deadline(_after(settings.adapter_download_timeout_seconds), errors.DownloadTimedOut):
+    due = job.transfer.claimed_at + settings.adapter_download_timeout_seconds
+    with deadline(due, errors.DownloadTimedOut):
         await job.transfer.feed()
 
 
@@ -106,10 +108,6 @@ def deadline(moment: float, error: type[errors.AdapterError]) -> Iterator[None]:
         yield
     if scope.cancelled_caught:
         raise error
-
-
-def _after(seconds: float) -> float:
-    return trio.current_time() + seconds
 
 
 def _patience(shared: Shared) -> float:

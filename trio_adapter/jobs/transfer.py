@@ -14,6 +14,7 @@ from trio_adapter import errors, files, metrics
 
 class Transfer:
     def __init__(self, file: files.File, hang_up: Callable[[], None]) -> None:
+        self.claimed_at = trio.current_time()
         self.on_last_chunk = False
         self._file = file
         self._hang_up = hang_up

@@ -2,6 +2,8 @@
 
 import re
 
+from prometheus_client import generate_latest
+
 from tests import ROOT
 from trio_adapter import errors, metrics
 from trio_adapter.settings import Settings
@@ -18,6 +20,16 @@ def test_every_setting_cause_and_metric_is_documented():
         assert f"| `{cause.label()}` | {cause.message} |" in page("api")
     for family in metrics.REGISTRY._collector_to_names:
         assert f"`{family.describe()[0].name.removeprefix('docling_adapter_')}" in page("metrics")
+
+
+def test_the_alerts_select_series_that_exist_from_the_start():
+    alerts = re.findall(r'expr: \S*?(docling_\w+)(?:\{(\w+)=~?"(.+?)"\})?', page("metrics"))
+    assert len(alerts) == page("metrics").count("- alert:") > 0
+    series = metrics.REGISTRY.restricted_registry([name for name, _, _ in alerts])
+    text = generate_latest(series).decode()
+    for name, label, values in alerts:
+        for value in values.split("|"):
+            assert (f'\n{name}{{{label}="{value}"}} ' if label else f"\n{name} ") in text
 
 
 def test_every_test_that_the_deadlines_page_cites_exists():

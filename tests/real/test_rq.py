@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections import Counter
 from contextlib import ExitStack
 
 import psutil
@@ -62,18 +61,25 @@ def test_two_workers_convert_50_documents_and_none_is_lost(engine, start, files)
 def test_a_killed_worker_costs_its_own_document_and_no_slot_or_file(engine, start, files):
     adapter = start(engine, adapter_max_jobs=4, inference_timeout_seconds=300)
     client = lightrag.start(adapter.url, files, parallel=4)
+    worker = engine.workers[0]
 
-    def is_converting():
+    def is_caught_converting():
+        """Stopped while its log is read, or it might finish the document before the kill."""
+        worker.suspend()
+        eventually(lambda: worker.status() == psutil.STATUS_STOPPED)
         log = engine.first_log.read_text()
-        return engine.finished()[0] >= 5 and log.rfind("Processing document") > log.rfind("Job OK")
+        if log.rfind("Processing document") > log.rfind("Finished converting"):
+            return True
+        worker.resume()
+        return False
 
-    eventually(is_converting, seconds=120)
-    engine.workers[0].kill()
+    eventually(lambda: engine.finished()[0] >= 5, seconds=120)
+    eventually(is_caught_converting)
+    worker.kill()
     killed = time.monotonic()
     found = [result["error"] for result in lightrag.results_of(client)]
     waited = time.monotonic() - killed
-    causes = [errors.CouldNotConvert, errors.TaskForgotten, errors.TimedOut]
-    lost = [next(c.__name__ for c in causes if c.message in error) for error in found if error]
-    assert len(lost) <= 1
+    [lost] = filter(None, found)
+    assert errors.CouldNotConvert.message in lost
     adapter.wait_until_empty()
-    print(f"\nlost: {dict(Counter(lost))}; the run ended {waited:.0f} s after the kill")
+    print(f"\none document was lost; the run ended {waited:.0f} s after the kill")

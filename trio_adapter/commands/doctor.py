@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
@@ -80,7 +79,7 @@ async def _check_local(settings: Settings) -> str:
 async def _converts_a_trial(local: Local, settings: Settings) -> bool:
     async with trio.open_nursery() as errands, Turns(1, LOCAL_SECONDS, errands).take("") as turn:
         with TemporaryDirectory() as folder, trio.move_on_at(turn.deadline), suppress(Failure):
-            upload, result = DiskFile(Path(folder, "upload")), DiskFile(Path(folder, "result"))
+            upload, result = DiskFile(f"{folder}/upload"), DiskFile(f"{folder}/result")
             await upload.write(0, [b"# Doctor\n\nA trial document.\n"])
             await convert(local, Document("trial.md", upload, []), result, turn, settings)
             return True

@@ -1,9 +1,14 @@
-"""The spool on disk. Every call runs in a thread and has finished when it returns."""
+"""The spool on disk. Every call runs in a thread and has finished when it returns.
+
+A job's paths are plain strings. pathlib interns each name, and Python 3.12 never frees those.
+"""
 
 import errno
+import os
 import secrets
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TypeVar
@@ -29,7 +34,7 @@ class DiskSpool:
 
     def new_folder(self) -> "DiskFolder":
         # Not the task ID, which is the key to the result and must not show in a listing.
-        path = self._settings.adapter_spool_root / f"job-{secrets.token_hex(16)}"
+        path = f"{self._settings.adapter_spool_root}/job-{secrets.token_hex(16)}"
         return DiskFolder(path, self._settings, self._checks)
 
     async def is_usable(self) -> bool:
@@ -37,24 +42,25 @@ class DiskSpool:
 
 
 class DiskFolder:
-    def __init__(self, path: Path, settings: Settings, checks: trio.CapacityLimiter) -> None:
-        self.upload = DiskFile(path / "upload")
-        self.result = DiskFile(path / "result.zip")
+    def __init__(self, path: str, settings: Settings, checks: trio.CapacityLimiter) -> None:
+        self.upload = DiskFile(f"{path}/upload")
+        self.result = DiskFile(f"{path}/result.zip")
         self._path = path
         self._settings = settings
         self._checks = checks
 
     async def create(self) -> None:
         try:
-            await _in_thread(lambda: self._path.mkdir(mode=0o700))
+            await _in_thread(lambda: os.mkdir(self._path, mode=0o700))
         except OSError:
             raise errors.SpoolUnusable from None
 
     async def check_result(self) -> None:
         def check() -> int:
-            self.upload.path.unlink(missing_ok=True)  # mending may need its room
+            with suppress(FileNotFoundError):
+                os.unlink(self.upload.path)  # mending may need its room
             check_and_mend(self.result.path, self._settings, trio.from_thread.check_cancelled)
-            return self.result.path.stat().st_size
+            return os.path.getsize(self.result.path)
 
         self.result.size = await _in_thread(check, self._checks)
 
@@ -64,13 +70,13 @@ class DiskFolder:
 
 
 class DiskFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
         self.size = 0
 
     async def read(self, offset: int) -> bytes:
         def read() -> bytes:
-            with self.path.open("rb", buffering=0) as file:
+            with open(self.path, "rb", buffering=0) as file:
                 file.seek(offset)
                 return file.read(min(DISK_CHUNK, self.size - offset))
 
@@ -78,18 +84,18 @@ class DiskFile:
 
     async def write(self, offset: int, pieces: Sequence[bytes]) -> None:
         def write() -> int:
-            with self.path.open("ab" if offset else "wb") as file:
+            with open(self.path, "ab" if offset else "wb") as file:
                 file.writelines(pieces)
                 return file.tell()
 
         self.size = await _in_thread(write)
 
 
-def remove_folder(path: Path) -> None:
+def remove_folder(path: str) -> None:
     try:
         shutil.rmtree(path)
     except (FileNotFoundError, NotADirectoryError):
-        if path.exists():
+        if os.path.exists(path):
             raise
 
 

@@ -71,7 +71,7 @@ def bytes_held_by_jobs(root: Path) -> int:
 def _purge(root: Path) -> None:
     for leftover in root.glob(FOLDER_PATTERN):
         try:
-            remove_folder(leftover)
+            remove_folder(str(leftover))
         except OSError as error:
             log.error("a leftover job folder cannot be deleted: %s", type_of(error))
 

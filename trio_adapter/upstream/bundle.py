@@ -1,10 +1,10 @@
 """Checks Docling's zip and mends its picture paths. This code blocks: run it in a thread."""
 
+import os
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from trio_adapter import errors
@@ -16,7 +16,7 @@ from trio_adapter.upstream.zip_files import Checkpoint, open_zip, rewrite_in_pla
 _DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
 
 
-def check_and_mend(path: Path, settings: Settings, checkpoint: Checkpoint) -> None:
+def check_and_mend(path: str, settings: Settings, checkpoint: Checkpoint) -> None:
     """Raise `InvalidResult`, or leave at `path` a zip in which LightRAG finds every picture."""
     try:
         with open_zip(path, checkpoint) as (bundle, _):
@@ -27,7 +27,7 @@ def check_and_mend(path: Path, settings: Settings, checkpoint: Checkpoint) -> No
             rewrite_in_place(path, partial(_mended, pictures), settings.slot_share, checkpoint)
     except _DAMAGE:
         raise errors.InvalidResult from None
-    if path.stat().st_size > settings.adapter_max_result_bytes:
+    if os.path.getsize(path) > settings.adapter_max_result_bytes:
         raise errors.ResultTooLarge
 
 
@@ -36,8 +36,7 @@ def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
     if sum(member.file_size for member in members) > inflation_limit:
         raise errors.InvalidResult
     for member in members:
-        name = PurePosixPath(member.filename)
-        escapes = name.is_absolute() or ".." in name.parts
+        escapes = member.filename.startswith("/") or ".." in member.filename.split("/")
         # zipfile inflates the other methods in steps of any size.
         streams = member.compress_type in {ZIP_STORED, ZIP_DEFLATED}
         if escapes or not streams or not member.filename or not 0 <= member.header_offset < 2**48:

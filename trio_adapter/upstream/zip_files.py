@@ -2,10 +2,10 @@
 
 import copy
 import io
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
 from typing import IO
 from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -22,7 +22,7 @@ NewContent = Callable[[ZipFile, ZipInfo], Iterable[bytes] | None]
 
 
 class _GuardedReader(io.BufferedReader):
-    def __init__(self, path: Path, checkpoint: Checkpoint) -> None:
+    def __init__(self, path: str, checkpoint: Checkpoint) -> None:
         super().__init__(io.FileIO(path))
         self._checkpoint = checkpoint
 
@@ -35,19 +35,19 @@ class _GuardedReader(io.BufferedReader):
 
 
 @contextmanager
-def open_zip(path: Path, checkpoint: Checkpoint) -> Iterator[tuple[ZipFile, IO[bytes]]]:
+def open_zip(path: str, checkpoint: Checkpoint) -> Iterator[tuple[ZipFile, IO[bytes]]]:
     with _GuardedReader(path, checkpoint) as source, ZipFile(source) as archive:
         yield archive, source
 
 
-def rewrite_in_place(path: Path, new_content: NewContent, room: int, check: Checkpoint) -> None:
+def rewrite_in_place(path: str, new_content: NewContent, room: int, check: Checkpoint) -> None:
     """`room` need not hold two copies of the zip.
 
     The old zip first slides up the file, where zipfile still reads it as one with a prefix.
     The new zip is then written from offset 0, always behind the reading.
     """
-    size = path.stat().st_size
-    with path.open("r+b") as target:
+    size = os.path.getsize(path)
+    with open(path, "r+b") as target:
         _slide_up(target, size, min(room - size, size + MIB), check)
         with open_zip(path, check) as (old, source), ZipFile(target, "w") as new:
 

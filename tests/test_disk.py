@@ -1,0 +1,28 @@
+"""The spool on disk."""
+
+import sys
+
+import trio
+
+from tests.peers.docling import zip_of
+from trio_adapter.jobs.spool_root import open_spool
+from trio_adapter.settings import Settings
+
+
+def test_a_job_interns_no_name_which_python_3_12_would_keep_for_ever(tmp_path, monkeypatch):
+    bundle = zip_of({"a.json": '{"uri": "/tmp/x/picture-1.png"}', "picture-1.png": "png"})
+
+    async def one_job(folder):
+        await folder.create()
+        await folder.upload.write(0, [b"document"])
+        await folder.result.write(0, [bundle])
+        await folder.check_result()
+        assert await folder.result.read(0) != bundle  # it was mended
+        await folder.delete()
+
+    interned = []
+    monkeypatch.setattr(sys, "intern", lambda text: interned.append(text) or text)
+    with open_spool(Settings(adapter_spool_root=tmp_path)) as spool:
+        interned.clear()
+        trio.run(one_job, spool.new_folder())
+    assert [name for name in interned if name.startswith(("job-", "picture-"))] == []

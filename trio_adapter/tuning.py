@@ -12,6 +12,7 @@ SOCKET_CHUNK = 512 * KIB
 BUNDLE_CHUNK = 256 * KIB  # small enough that a search in it never keeps the loop from the GIL
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def enlarge_httpcore_reads() -> None:
@@ -24,8 +25,13 @@ def reuse_freed_chunks() -> None:
 
     By itself it maps and faults in each chunk afresh, and later lets every thread hoard a few.
     """
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_MMAP_THRESHOLD, 2 * DISK_CHUNK)
-        mallopt(_M_TRIM_THRESHOLD, 3 * DISK_CHUNK)
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 2 * DISK_CHUNK)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 3 * DISK_CHUNK)
+
+
+def give_back_freed_chunks() -> None:
+    """Unasked, glibc shrinks its heap only from the top, and so stays near its highest peak."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(ctypes.c_size_t(0))

@@ -1,7 +1,9 @@
 """An Atlas that misbehaves, and what the adapter sends to one that does not."""
 
 import gzip
+import platform
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -80,6 +82,21 @@ def test_the_largest_job_is_never_held_in_memory(adapter, atlas):
     atlas.convert = lambda upload: bundle
     assert adapter.convert(bytes(50 * MIB)) == bundle
     assert adapter.memory() - before < 20 * MIB
+
+
+def test_finished_jobs_give_their_memory_back(start, atlas, need):
+    need(platform.libc_ver()[0] == "glibc", "glibc")
+    adapter = start(atlas, adapter_max_jobs=8)
+    adapter.convert()
+    before = adapter.memory("VmRSS")
+    bundle = large_bundle(8 * MIB)
+    atlas.convert = lambda upload: bundle
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(lambda _: adapter.convert(bytes(8 * MIB)) == bundle, range(8)))
+    atlas.convert = lambda upload: SMALL_BUNDLE
+    adapter.convert()
+    adapter.wait_until_empty()
+    assert adapter.memory("VmRSS") - before < 3 * MIB
 
 
 def test_refusals_before_a_large_body_are_understood(start, atlas):

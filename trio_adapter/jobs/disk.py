@@ -17,7 +17,7 @@ import trio
 
 from trio_adapter import errors
 from trio_adapter.settings import Settings
-from trio_adapter.tuning import DISK_CHUNK
+from trio_adapter.tuning import DISK_CHUNK, give_back_freed_chunks
 from trio_adapter.upstream.bundle import check_and_mend
 
 FOLDER_PATTERN = "job-" + "[0-9a-f]" * 32
@@ -65,8 +65,12 @@ class DiskFolder:
         self.result.size = await _in_thread(check, self._checks)
 
     async def delete(self) -> None:
+        def delete() -> None:
+            remove_folder(self._path)
+            give_back_freed_chunks()
+
         # Abandoned only when a shutdown gives up: a hung disk must not hold up the exit.
-        await trio.to_thread.run_sync(remove_folder, self._path, abandon_on_cancel=True)
+        await trio.to_thread.run_sync(delete, abandon_on_cancel=True)
 
 
 class DiskFile:

@@ -15,7 +15,7 @@ from tests.peers.adapter import MIB, Adapter, form, head, read_to_end, submit_he
 from tests.peers.docling import Atlas, large_bundle, zip_of
 
 CLIENTS = 4
-MEMORY_SLACK = 4 * MIB  # freed chunks that the allocator keeps for reuse
+MEMORY_SLACK = 2 * MIB  # Python's own arenas come and go by the MiB
 SETTINGS = {
     "adapter_max_jobs": 2 * CLIENTS,
     "concurrency": CLIENTS,
@@ -93,7 +93,9 @@ def run_job(adapter, number):
 def at_rest(adapter):
     adapter.wait_until_empty()
     time.sleep(6)  # after 5 s, the client's pool closes its spare connections on its next use
-    adapter.http.get("/health")
+    # Hypercorn leaves a cut download's last chunk in a cycle. These bring on its collection.
+    for _ in range(100):
+        adapter.convert(b"good")
     time.sleep(0.5)
     return {
         "tasks": adapter.metric("tasks"),

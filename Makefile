@@ -6,7 +6,8 @@ PEERS := build/peers
 LIGHTRAG_VERSIONS := 1.5.4 1.5.7
 SCENARIOS ?= 100000
 
-.PHONY: run sample test lint fuzz mutants soak bench test-stack test-docling-serve test-image lock
+.PHONY: run sample test lint fuzz mutants soak bench test-stack test-docling-serve test-image \
+	test-compose lock
 
 run: $(VENV)/.local
 	exec $(BIN)/docling-lightrag-adapter serve
@@ -45,6 +46,11 @@ test-docling-serve: $(VENV)/.dev $(PEERS)/docling-serve/.ready
 # Needs root, buildah and mmdebstrap.
 test-image: $(VENV)/.dev
 	$(BIN)/pytest -m image $(ARGS)
+
+# Needs Docker, or Podman and root. docs/deploying.md has the list.
+test-compose: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) \
+		$(PEERS)/tiktoken/.ready $(PEERS)/docling-serve/.ready
+	$(BIN)/pytest -m compose -s $(ARGS)
 
 lock: $(VENV)/.created
 	$(PIP) uv

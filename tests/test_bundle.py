@@ -16,12 +16,16 @@ from hypothesis import strategies as st
 from tests import documents
 from tests.peers.docling import Upload, real_docling, zip_of
 from trio_adapter import errors
+from trio_adapter.bundle.check import check_and_mend
+from trio_adapter.bundle.picture_paths import PicturePaths
 from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
-from trio_adapter.upstream.bundle import check_and_mend
-from trio_adapter.upstream.picture_paths import PicturePaths
 
 DEFAULTS = Settings()
+
+
+def opener(path):
+    return lambda: io.FileIO(path, "r+")
 
 
 @pytest.fixture
@@ -33,7 +37,7 @@ def path(tmp_path):
 def mend(path):
     def mend(bundle, checkpoint=lambda: None, **overrides):
         path.write_bytes(bundle)
-        check_and_mend(path, DEFAULTS.model_copy(update=overrides), checkpoint)
+        check_and_mend(DEFAULTS.model_copy(update=overrides), opener(path), checkpoint)
         return path.read_bytes()
 
     return mend
@@ -152,7 +156,7 @@ def test_a_200_mib_json_is_mended_in_flat_memory(path):
         bundle.writestr("a.json", b'{"items": [' + item * count + b"0]}")
     tracemalloc.start()
     try:
-        check_and_mend(path, DEFAULTS, lambda: None)
+        check_and_mend(DEFAULTS, opener(path), lambda: None)
         assert tracemalloc.get_traced_memory()[1] < 8 * MIB
     finally:
         tracemalloc.stop()

@@ -1,12 +1,14 @@
 """The spool on disk."""
 
 import sys
+from functools import partial
 
 import trio
 
 from tests.peers.docling import zip_of
-from trio_adapter.jobs.spool_root import open_spool
+from trio_adapter.bundle.check import check_and_mend
 from trio_adapter.settings import Settings
+from trio_adapter.spool.root import open_spool
 
 
 def test_a_job_interns_no_name_which_python_3_12_would_keep_for_ever(tmp_path, monkeypatch):
@@ -16,7 +18,7 @@ def test_a_job_interns_no_name_which_python_3_12_would_keep_for_ever(tmp_path, m
         await folder.create()
         await folder.upload.write(0, [b"document"])
         await folder.result.write(0, [bundle])
-        await folder.check_result()
+        await folder.edit_result(partial(check_and_mend, Settings()))
         assert await folder.result.read(0) != bundle  # it was mended
         await folder.delete()
 

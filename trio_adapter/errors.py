@@ -28,7 +28,9 @@ class Refusal(AdapterError):
 class Failure(AdapterError):
     """Why a job failed. Polls show the sentence as `error_message`."""
 
-    def __init__(self, *, retry_after: float | None = None) -> None:
+    def __init__(self, *, retry_after: float | None = None, detail: str = "") -> None:
+        # Docling's own words. Only `doctor` may show them, to the operator's terminal.
+        self.detail = detail
         # Set only where Docling cannot have started on the document, so another attempt is safe.
         self.retry_after = retry_after
 
@@ -124,6 +126,34 @@ class TaskForgotten(Failure):
 
 class CouldNotConvert(Failure):
     message = "Docling could not convert the document. It may be corrupt or of an unsupported type."
+
+
+class PasswordProtected(Failure):
+    message = "The document is password-protected. Save a copy without the password and send that."
+
+
+class UnsupportedType(Failure):
+    message = "This Docling cannot read the file's type. Save it as PDF or DOCX and send that."
+
+
+class UnknownEncoding(Failure):
+    message = "The document's text encoding is unknown. Save it as UTF-8 and send it again."
+
+
+class OutOfMemory(Failure):
+    message = "Docling ran out of memory. Split the document, or give Docling more memory."
+
+
+class WorkerDied(Failure):
+    message = "Docling's worker died. Send the document again; if that fails too, run doctor on it."
+
+
+class TooLargeForDocling(Failure):
+    message = "The document is too large for Docling or its proxy. Raise their size limit."
+
+
+class NeedsOcr(Failure):
+    message = "Most of the PDF is scanned or has unreadable text. It needs a full Docling with OCR."
 
 
 class NoText(Failure):

@@ -14,6 +14,11 @@ def type_of(error: BaseException) -> str:
     return type(error).__name__
 
 
+def about(task_id: str | None = None, cause: str | None = None) -> dict[str, str | None]:
+    """The `extra` of a log call, for the fields that the JSON format keeps apart."""
+    return {"task_id": task_id, "cause": cause}
+
+
 def configure() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))

@@ -45,6 +45,17 @@ REFUSALS = _counter(
 )
 ATTEMPTS = _counter("upstream_attempts", "Calls to Docling.", "attempt", ["first", "retry"])
 BYTES = _counter("bytes", "Payload bytes moved.", "leg", ["upload", "result", "download"])
+RECOVERIES = _counter(
+    "recoveries",
+    "Results by what the recovery of their text came to.",
+    "outcome",
+    ["not_needed", "recovered", "not_understood", "over_limit"],
+)
+UNREADABLE_PAGES = Counter(
+    "docling_adapter_unreadable_pages",
+    "Scanned or broken pages in PDFs that were converted all the same.",
+    registry=REGISTRY,
+)
 PHASE_SECONDS = Histogram(
     "docling_adapter_phase_duration_seconds",
     "Time that jobs spent in each phase.",

@@ -8,9 +8,9 @@ import trio
 
 from trio_adapter.errors import SetupError
 from trio_adapter.jobs.desk import open_desk
-from trio_adapter.jobs.spool_root import open_spool
 from trio_adapter.logs import log
 from trio_adapter.settings import Kind, Settings
+from trio_adapter.spool.root import open_spool
 from trio_adapter.upstream.kinds import open_upstream
 from trio_adapter.web.routes import make_app
 from trio_adapter.web.server import Server

@@ -30,6 +30,14 @@ class Kind(StrEnum):
     LOCAL = "local"
 
 
+class Recovery(StrEnum):
+    """How much of what LightRAG would skip is put where it looks."""
+
+    OFF = "off"
+    VISIBLE = "visible"
+    ALL = "all"
+
+
 def _at_home(path: Path) -> Path:
     try:
         return path.expanduser()
@@ -136,6 +144,8 @@ class Settings(SpoolLimits, Address):
     adapter_download_timeout_seconds: Timeout = 300
     adapter_abandon_after_seconds: SecondsOrOff = 0
 
+    adapter_recover_text: Annotated[Recovery, AnySpelling] = Recovery.VISIBLE
+    adapter_local_max_memory: Size | None = None
     adapter_max_inflated_bytes: Size | None = None
     adapter_max_connections: Count = 4096
     adapter_spool_root: UserPath = Field(

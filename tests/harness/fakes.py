@@ -46,7 +46,7 @@ class MemoryFolder:
         self._spool.folders.add(self)
         await self.step("create")
 
-    async def check_result(self):
+    async def edit_result(self, work):
         await trio.sleep(self._plan.check_takes)
         await self.step("check")
 

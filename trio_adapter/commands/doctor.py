@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
@@ -10,15 +11,15 @@ import httpx
 import trio
 
 from trio_adapter.errors import Failure, SetupError
-from trio_adapter.jobs import spool_root
-from trio_adapter.jobs.disk import DiskFile
 from trio_adapter.settings import Kind, Settings
+from trio_adapter.spool import root as spool_root
+from trio_adapter.spool.disk import DiskSpool
 from trio_adapter.units import MIB
 from trio_adapter.upstream.atlas import BUNDLE_ROUTE
 from trio_adapter.upstream.attempts import convert
 from trio_adapter.upstream.docling_serve import POLL_ROUTE
 from trio_adapter.upstream.kinds import make_remote
-from trio_adapter.upstream.local import Local, open_local
+from trio_adapter.upstream.local.pool import Local, open_local
 from trio_adapter.upstream.protocol import Document
 from trio_adapter.upstream.turns import Turns
 
@@ -69,7 +70,7 @@ async def _check_spool(settings: Settings) -> str:
 
 
 async def _check_local(settings: Settings) -> str:
-    async with open_local(workers=1) as local:
+    async with open_local(settings.model_copy(update={"concurrency": 1})) as local:
         converts = await _converts_a_trial(local, settings)
     if not converts:
         raise SetupError(f"the local Docling does not work. Reinstall the extra, or set {ENDPOINT}")
@@ -79,9 +80,11 @@ async def _check_local(settings: Settings) -> str:
 async def _converts_a_trial(local: Local, settings: Settings) -> bool:
     async with trio.open_nursery() as errands, Turns(1, LOCAL_SECONDS, errands).take("") as turn:
         with TemporaryDirectory() as folder, trio.move_on_at(turn.deadline), suppress(Failure):
-            upload, result = DiskFile(f"{folder}/upload"), DiskFile(f"{folder}/result")
+            job = DiskSpool(Path(folder)).new_folder()
+            await job.create()
+            upload, result = job.upload, job.result
             await upload.write(0, [b"# Doctor\n\nA trial document.\n"])
-            await convert(local, Document("trial.md", upload, []), result, turn, settings)
+            await convert("trial", local, Document("trial.md", upload, []), result, turn, settings)
             return True
     return False
 

@@ -6,8 +6,8 @@ from itertools import count
 import trio
 
 from trio_adapter import metrics
-from trio_adapter.jobs.spool import Folder
 from trio_adapter.logs import log, type_of
+from trio_adapter.spool.folders import Folder
 
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 4.0  # shorter than the grace, so every folder gets a last try

@@ -11,9 +11,9 @@ from trio_adapter.jobs.job import Job, Phase
 from trio_adapter.jobs.lifecycle import Shared, Upload, run_job
 from trio_adapter.jobs.registry import Registry
 from trio_adapter.jobs.slots import Slots
-from trio_adapter.jobs.spool import Spool
 from trio_adapter.logs import log
 from trio_adapter.settings import Settings
+from trio_adapter.spool.folders import Spool
 from trio_adapter.upstream.protocol import Upstream
 from trio_adapter.upstream.turns import Turns
 

@@ -10,8 +10,8 @@ import trio
 from trio_util import AsyncValue
 
 from trio_adapter import errors, metrics
-from trio_adapter.files import File
 from trio_adapter.jobs.transfer import Transfer
+from trio_adapter.spool.files import File
 
 
 class Phase(IntEnum):

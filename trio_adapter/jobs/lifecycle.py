@@ -3,18 +3,20 @@
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import trio
 
 from trio_adapter import errors
-from trio_adapter.files import File
+from trio_adapter.bundle.check import check_and_mend
 from trio_adapter.jobs.cleanup import Cleanup
 from trio_adapter.jobs.job import Job, Phase
 from trio_adapter.jobs.registry import Registry
 from trio_adapter.jobs.slots import Slots
-from trio_adapter.jobs.spool import Folder, Spool
 from trio_adapter.logs import log, type_of
 from trio_adapter.settings import Settings
+from trio_adapter.spool.files import File
+from trio_adapter.spool.folders import Folder, Spool
 from trio_adapter.upstream.attempts import convert
 from trio_adapter.upstream.protocol import Document, Upstream
 from trio_adapter.upstream.turns import Turns
@@ -83,10 +85,10 @@ async def _produce_result(shared: Shared, job: Job, document: Document, folder: 
     async with shared.turns.take(job.id) as turn:
         job.enter(Phase.CONVERTING)
         with deadline(turn.deadline, errors.TimedOut):
-            await convert(shared.upstream, document, folder.result, turn, shared.settings)
+            await convert(job.id, shared.upstream, document, folder.result, turn, shared.settings)
     job.enter(Phase.CHECKING)
     with deadline(turn.deadline, errors.TimedOut):
-        await folder.check_result()
+        await folder.edit_result(partial(check_and_mend, shared.settings))
     job.enter(Phase.READY)
 
 

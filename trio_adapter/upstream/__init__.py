@@ -1,1 +1,1 @@
-"""Docling: the three ways to reach it, and the checks on what it returns."""
+"""The ways to reach Docling, and the queue in front of it. Start reading at `leases.py`."""

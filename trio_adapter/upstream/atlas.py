@@ -10,8 +10,7 @@ from trio_adapter import errors
 from trio_adapter.settings import Settings
 from trio_adapter.upstream import remote
 from trio_adapter.upstream.form import Form
-from trio_adapter.upstream.protocol import Document, Fields, SaveResult
-from trio_adapter.upstream.turns import Turn
+from trio_adapter.upstream.protocol import Conversion
 
 BUNDLE_ROUTE = "/internal/lightrag/bundle"
 CAUSES = {503: errors.CredentialRefused}  # Atlas has no token to compare ours with
@@ -22,13 +21,15 @@ class Atlas:
         credential = {"Authorization": f"Bearer {settings.token}"}
         self.client = remote.make_client(settings, BUNDLE_ROUTE, credential, transport)
 
-    async def convert(self, document: Document, save: SaveResult, turn: Turn) -> None:
+    async def convert(self, conversion: Conversion) -> None:
         """Once Atlas has a document it converts it, whether or not its caller stays.
 
         So the connection belongs to an errand that keeps the turn until Atlas answers, while this
         task alone touches the files and can leave at any moment.
         """
-        form = Form(_ocr_fields(document.fields), "file", document)
+        form = Form(
+            [("use_ocr", "never")] * conversion.document.declines_ocr, "file", conversion.document
+        )
         feed, body = trio.open_memory_channel[bytes](0)
         answer: AsyncValue[httpx.Response | Exception | None] = AsyncValue(None)
         job_is_done = trio.Event()
@@ -45,7 +46,7 @@ class Atlas:
             except Exception as error:
                 answer.value = error
 
-        errand = turn.keep_for(call)
+        errand = conversion.turn.keep_for(call)
         try:
             await _feed(form, feed, errand)
             response = await answer.wait_value(lambda value: value is not None)
@@ -53,7 +54,7 @@ class Atlas:
                 raise response
             assert response is not None
             remote.require_ok(response, CAUSES)
-            await save(remote.body_of(response))
+            await conversion.save(remote.body_of(response))
         finally:
             job_is_done.set()
 
@@ -67,9 +68,3 @@ async def _feed(form: Form, feed: trio.MemorySendChannel[bytes], errand: trio.Ca
     except BaseException:
         errand.cancel()  # Atlas does nothing with half a document, so there is nothing to wait for
         raise
-
-
-def _ocr_fields(fields: Fields) -> Fields:
-    """Only "no OCR" passes. LightRAG's default `force_ocr=true` would OCR every page."""
-    do_ocr = dict(fields).get("do_ocr", "").strip().lower()
-    return [("use_ocr", "never")] if do_ocr in {"false", "0", "no", "off"} else []

@@ -1,13 +1,13 @@
 """One conversion: as many attempts as are safe and allowed, under the result limit."""
 
-from functools import partial
 from itertools import count
 
 import trio
 
-from trio_adapter import errors, files, metrics
+from trio_adapter import errors, metrics
 from trio_adapter.settings import Settings
-from trio_adapter.upstream.protocol import Document, Upstream
+from trio_adapter.spool import files
+from trio_adapter.upstream.protocol import Conversion, Document, Upstream
 from trio_adapter.upstream.turns import Turn
 
 BACKOFF_GROWTH = 5
@@ -15,15 +15,19 @@ LONGEST_BACKOFF = 60
 
 
 async def convert(
-    upstream: Upstream, document: Document, result: files.File, turn: Turn, settings: Settings
+    task_id: str,
+    upstream: Upstream,
+    document: Document,
+    result: files.File,
+    turn: Turn,
+    settings: Settings,
 ) -> None:
-    limit = settings.adapter_max_result_bytes
-    save = partial(files.store, file=result, limit=limit, too_large=errors.ResultTooLarge)
+    conversion = Conversion(task_id, document, result, settings.adapter_max_result_bytes, turn)
     backoff = settings.adapter_upstream_backoff_seconds
     for attempt in count(1):
         metrics.ATTEMPTS.labels("first" if attempt == 1 else "retry").inc()
         try:
-            await upstream.convert(document, save, turn)
+            await upstream.convert(conversion)
             break
         except errors.Failure as failure:
             if failure.retry_after is None or attempt == settings.adapter_upstream_max_attempts:

@@ -12,8 +12,7 @@ from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
 from trio_adapter.upstream import remote
 from trio_adapter.upstream.form import Form
-from trio_adapter.upstream.protocol import Document, SaveResult
-from trio_adapter.upstream.turns import Turn
+from trio_adapter.upstream.protocol import Conversion, Document
 
 SUBMIT_ROUTE = "/v1/convert/file/async"
 POLL_ROUTE = "/v1/status/poll/"
@@ -56,10 +55,10 @@ class DoclingServe:
         credential = {"X-Api-Key": settings.token}
         self.client = remote.make_client(settings, SUBMIT_ROUTE, credential, transport)
 
-    async def convert(self, document: Document, save: SaveResult, turn: Turn) -> None:
-        task = quote(await self._submit(document), safe="")
+    async def convert(self, conversion: Conversion) -> None:
+        task = quote(await self._submit(conversion.document), safe="")
         await self._wait_for(task)
-        await self._collect(task, save)
+        await self._collect(task, conversion)
 
     async def _submit(self, document: Document) -> str:
         options = [(name, value) for name, value in document.fields if name in FORWARDED]
@@ -97,7 +96,7 @@ class DoclingServe:
                 return await _read_text(response, "task_status")
         return None
 
-    async def _collect(self, task: str, save: SaveResult) -> None:
+    async def _collect(self, task: str, conversion: Conversion) -> None:
         """The server keeps a finished result for a while, so no outage need cost the document."""
         cut_bodies = 0
         while True:
@@ -105,7 +104,7 @@ class DoclingServe:
                 with suppress(*_OUTAGES), remote.naming_network_errors():
                     async with self.client.stream("GET", RESULT_ROUTE + task) as response:
                         remote.require_ok(response, _TASK_CAUSES)
-                        return await save(remote.body_of(response))
+                        return await conversion.save(remote.body_of(response))
             except errors.InvalidResult:
                 cut_bodies += 1
                 if cut_bodies == MOST_CUT_BODIES:

@@ -5,7 +5,7 @@ from contextlib import aclosing
 
 from multipart import content_disposition_quote as quoted
 
-from trio_adapter import files
+from trio_adapter.spool import files
 from trio_adapter.upstream.protocol import Document, Fields
 
 

@@ -8,7 +8,7 @@ import httpx
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.upstream.atlas import Atlas
 from trio_adapter.upstream.docling_serve import DoclingServe
-from trio_adapter.upstream.local import open_local
+from trio_adapter.upstream.local.pool import open_local
 from trio_adapter.upstream.protocol import Upstream
 
 
@@ -21,7 +21,7 @@ def make_remote(
 @asynccontextmanager
 async def open_upstream(settings: Settings) -> AsyncIterator[Upstream]:
     if settings.kind is Kind.LOCAL:
-        async with open_local(min(settings.turns, settings.adapter_max_jobs)) as local:
+        async with open_local(settings) as local:
             yield local
     else:
         upstream = make_remote(settings)

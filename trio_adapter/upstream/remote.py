@@ -8,8 +8,8 @@ from typing import cast
 import httpx
 
 from trio_adapter import errors
-from trio_adapter.files import Chunks
 from trio_adapter.settings import Settings
+from trio_adapter.spool.files import Chunks
 from trio_adapter.tuning import enlarge_httpcore_reads
 
 _CAUSES: Mapping[int, type[errors.Failure]] = {

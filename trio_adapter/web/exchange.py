@@ -19,8 +19,8 @@ from hypercorn.typing import (
 )
 from quart import request
 
-from trio_adapter.files import Chunks
 from trio_adapter.logs import log, type_of
+from trio_adapter.spool.files import Chunks
 from trio_adapter.web.bare_errors import BAD_REQUEST, bare_error
 from trio_adapter.web.connection import Connection
 

@@ -12,8 +12,9 @@ from multipart import (
     parse_options_header,
 )
 
-from trio_adapter import errors, files, metrics
+from trio_adapter import errors, metrics
 from trio_adapter.settings import FRAMING_ALLOWANCE
+from trio_adapter.spool import files
 from trio_adapter.units import KIB
 from trio_adapter.upstream.protocol import Document
 

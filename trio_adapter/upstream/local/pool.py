@@ -12,12 +12,13 @@ from typing import cast
 import trio
 from trio_util import move_on_when
 
-from trio_adapter import errors, files
+from trio_adapter import errors
 from trio_adapter.logs import log, type_of
-from trio_adapter.upstream import local_worker
-from trio_adapter.upstream.local_worker import FRAME, Frame
-from trio_adapter.upstream.protocol import Document, SaveResult
-from trio_adapter.upstream.turns import Turn
+from trio_adapter.settings import Settings
+from trio_adapter.spool import files
+from trio_adapter.upstream.local import child
+from trio_adapter.upstream.local.child import FRAME, Frame
+from trio_adapter.upstream.protocol import Conversion, Document
 
 SECONDS_BETWEEN_STARTS = 1
 _PIPE_ERRORS = (trio.BrokenResourceError, trio.ClosedResourceError)
@@ -30,7 +31,7 @@ class Local:
     def __init__(self) -> None:
         self._lend, self._borrow = trio.open_memory_channel[Loan](0)
 
-    async def convert(self, document: Document, save: SaveResult, turn: Turn) -> None:
+    async def convert(self, conversion: Conversion) -> None:
         process, given_back = await self._borrow.receive()
         pipes = cast(trio.abc.Stream, process.stdio)
         try:
@@ -38,10 +39,10 @@ class Local:
                 await _next_frame(pipes)  # READY
             except _PIPE_ERRORS:
                 raise errors.Unreachable(retry_after=0) from None
-            await _send(pipes, document)
+            await _send(pipes, conversion.document)
             frame, size = await _next_frame(pipes)
             if frame is Frame.DATA:
-                await save(_bundle(pipes, size))
+                await conversion.save(_bundle(pipes, size))
             given_back.set()
         except _PIPE_ERRORS:
             raise errors.CouldNotConvert from None  # it died on this document
@@ -67,7 +68,7 @@ class Local:
 
 
 @asynccontextmanager
-async def open_local(workers: int) -> AsyncIterator[Local]:
+async def open_local(settings: Settings) -> AsyncIterator[Local]:
     if find_spec("docling") is None:
         raise errors.SetupError(
             "No Docling to convert with: set DOCLING_ADAPTER_UPSTREAM_ENDPOINT, or install this"
@@ -75,7 +76,7 @@ async def open_local(workers: int) -> AsyncIterator[Local]:
         )
     local = Local()
     async with trio.open_nursery() as nursery:
-        for _ in range(workers):
+        for _ in range(min(settings.turns, settings.adapter_max_jobs)):
             nursery.start_soon(local.keep_a_worker)
         yield local
         nursery.cancel_scope.cancel()
@@ -85,7 +86,7 @@ async def open_local(workers: int) -> AsyncIterator[Local]:
 async def _open_worker() -> AsyncIterator[trio.Process]:
     inherited = {k: v for k, v in os.environ.items() if not k.upper().startswith("DOCLING_")}
     process = await trio.lowlevel.open_process(
-        [sys.executable, "-P", local_worker.__file__],
+        [sys.executable, "-P", child.__file__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,  # Docling's messages quote names and content

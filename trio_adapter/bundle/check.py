@@ -1,6 +1,6 @@
 """Checks Docling's zip and mends its picture paths. This code blocks: run it in a thread."""
 
-import os
+import io
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
@@ -8,27 +8,32 @@ from functools import partial
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from trio_adapter import errors
+from trio_adapter.bundle.picture_paths import PicturePaths
+from trio_adapter.bundle.zip_files import Overrun, open_zip, rewrite_in_place
 from trio_adapter.settings import Settings
+from trio_adapter.spool.folders import Checkpoint, Opener
 from trio_adapter.tuning import BUNDLE_CHUNK
-from trio_adapter.upstream.picture_paths import PicturePaths
-from trio_adapter.upstream.zip_files import Checkpoint, open_zip, rewrite_in_place
 
 _DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
 
 
-def check_and_mend(path: str, settings: Settings, checkpoint: Checkpoint) -> None:
-    """Raise `InvalidResult`, or leave at `path` a zip in which LightRAG finds every picture."""
+def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoint) -> None:
+    """Raise `InvalidResult`, or leave a zip in which LightRAG finds every picture."""
     try:
-        with open_zip(path, checkpoint) as (bundle, _):
+        with open_zip(open_result, checkpoint) as (bundle, _):
             _check_directory(bundle.infolist(), settings.inflation_limit)
             pictures = PicturePaths(m.filename for m in bundle.infolist() if not m.is_dir())
             _check_content(bundle, pictures)
         if pictures.mended:
-            rewrite_in_place(path, partial(_mended, pictures), settings.slot_share, checkpoint)
+            mended = partial(_mended, pictures)
+            rewrite_in_place(open_result, mended, settings.slot_share, checkpoint)
     except _DAMAGE:
         raise errors.InvalidResult from None
-    if os.path.getsize(path) > settings.adapter_max_result_bytes:
-        raise errors.ResultTooLarge
+    except Overrun as overrun:
+        raise errors.ResultTooLarge from overrun
+    with open_result() as result:
+        if result.seek(0, io.SEEK_END) > settings.adapter_max_result_bytes:
+            raise errors.ResultTooLarge
 
 
 def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:

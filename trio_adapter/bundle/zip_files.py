@@ -2,7 +2,6 @@
 
 import copy
 import io
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -10,20 +9,23 @@ from typing import IO
 from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile, ZipInfo
 
 from trio_adapter import errors
+from trio_adapter.spool.folders import Checkpoint, Opener
 from trio_adapter.tuning import BUNDLE_CHUNK
 from trio_adapter.units import MIB
 
 LARGEST_DIRECTORY = 4 * MIB  # about 30,000 of Docling's pictures
 
-# Called before each read. It stops the work by raising.
-Checkpoint = Callable[[], None]
 # A member's new content, or None to keep the member as it is.
 NewContent = Callable[[ZipFile, ZipInfo], Iterable[bytes] | None]
 
 
+class Overrun(Exception):
+    """The new zip has caught up with the part of the old one that is still to be read."""
+
+
 class _GuardedReader(io.BufferedReader):
-    def __init__(self, path: str, checkpoint: Checkpoint) -> None:
-        super().__init__(io.FileIO(path))
+    def __init__(self, file: io.RawIOBase, checkpoint: Checkpoint) -> None:
+        super().__init__(file)
         self._checkpoint = checkpoint
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -35,25 +37,25 @@ class _GuardedReader(io.BufferedReader):
 
 
 @contextmanager
-def open_zip(path: str, checkpoint: Checkpoint) -> Iterator[tuple[ZipFile, IO[bytes]]]:
-    with _GuardedReader(path, checkpoint) as source, ZipFile(source) as archive:
+def open_zip(opener: Opener, checkpoint: Checkpoint) -> Iterator[tuple[ZipFile, IO[bytes]]]:
+    with _GuardedReader(opener(), checkpoint) as source, ZipFile(source) as archive:
         yield archive, source
 
 
-def rewrite_in_place(path: str, new_content: NewContent, room: int, check: Checkpoint) -> None:
+def rewrite_in_place(opener: Opener, new_content: NewContent, room: int, check: Checkpoint) -> None:
     """`room` need not hold two copies of the zip.
 
     The old zip first slides up the file, where zipfile still reads it as one with a prefix.
     The new zip is then written from offset 0, always behind the reading.
     """
-    size = os.path.getsize(path)
-    with open(path, "r+b") as target:
+    with io.BufferedRandom(opener()) as target:
+        size = target.seek(0, io.SEEK_END)
         _slide_up(target, size, min(room - size, size + MIB), check)
-        with open_zip(path, check) as (old, source), ZipFile(target, "w") as new:
+        with open_zip(opener, check) as (old, source), ZipFile(target, "w") as new:
 
             def require_the_lead() -> None:
                 if target.tell() > source.tell():
-                    raise errors.ResultTooLarge
+                    raise Overrun
 
             members = sorted(old.infolist(), key=lambda member: member.header_offset)
             offsets = [member.header_offset for member in members] + [old.start_dir]

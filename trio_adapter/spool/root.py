@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from trio_adapter.errors import SetupError
-from trio_adapter.jobs.disk import FOLDER_PATTERN, DiskSpool, can_write_in, remove_folder
 from trio_adapter.logs import log, type_of
 from trio_adapter.settings import Settings
+from trio_adapter.spool.disk import FOLDER_PATTERN, DiskSpool, can_write_in, remove_folder
 from trio_adapter.units import MIB
 
 
@@ -29,7 +29,7 @@ def open_spool(settings: Settings) -> Iterator[DiskSpool]:
             _purge(root)
             _make_private(root)
             require_room(settings, root, shutil.disk_usage(root).free)
-        yield DiskSpool(settings)
+        yield DiskSpool(root)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""What is done to a result before LightRAG gets it. Start reading at `check.py`."""

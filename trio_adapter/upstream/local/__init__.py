@@ -1,0 +1,1 @@
+"""The `local` upstream: Docling in child processes."""

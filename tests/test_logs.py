@@ -4,7 +4,8 @@ import sys
 CARELESS_PROGRAM = """
 import logging, threading, warnings
 from trio_adapter import logs
-logs.configure()
+from trio_adapter.settings import Logging
+logs.configure(Logging.load())
 def fail(*_): raise KeyError("SECRET")
 logging.getLogger("httpx").info("GET http://SECRET")
 logging.getLogger("quart").error("SECRET %s", "SECRET", exc_info=KeyError("SECRET"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from trio_adapter import __version__
+from trio_adapter import __version__, signals
 from trio_adapter.errors import SetupError
 
 __all__ = ["main"]
@@ -31,27 +31,40 @@ def main() -> None:
 
 
 @main.command()
-def serve() -> None:
-    """Run the service until SIGTERM or Ctrl-C."""
-    # Covers the imports below. As PID 1, a process without a handler never gets the signal.
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: sys.exit(0))
+@click.option(
+    "--patient",
+    is_flag=True,
+    help="Let documents wait rather than fail: for a slot, for a Docling that has not started"
+    " yet, and for one that is busy. Use it with LightRAG.",
+)
+def serve(patient: bool) -> None:
+    """Run the service.
+
+    SIGTERM, SIGHUP or Ctrl-C cancels every job and stops it. SIGQUIT makes it stop listening,
+    finish the documents that it has, and then exit.
+    """
+    signals.exit_on_any()  # the imports below take a second
     from trio_adapter.commands.serve import run
 
-    run()
+    run(patient)
 
 
 @main.command()
-def doctor() -> None:
-    """Check the settings, the spool, Docling and the token.
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+def doctor(file: Path | None) -> None:
+    """Check the settings, the spool, Docling, the token and the running adapter.
+
+    With FILE, convert that file instead, and show Docling's own error if it fails.
 
     Safe beside a running adapter. Exits with 1 if a check fails.
     """
     import trio
 
-    from trio_adapter.commands.doctor import examine
+    from trio_adapter.commands.doctor.report import examine
 
-    sys.exit(0 if trio.run(examine) else 1)
+    sys.exit(0 if trio.run(examine, file) else 1)
 
 
 @main.command()

@@ -3,7 +3,7 @@
 import trio
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
-from trio_adapter import errors
+from trio_adapter import __version__, errors
 
 REGISTRY = CollectorRegistry()
 
@@ -23,10 +23,15 @@ def _labels(*families: type[errors.AdapterError]) -> list[str]:
     return [kind.label() for family in families for kind in family.__subclasses__()]
 
 
+_gauge("build_info", "Always 1.", "version").labels(__version__).set(1)
 SLOTS = _gauge("slots", "Slots configured.")
 SLOTS_TAKEN = _gauge("slots_taken", "Slots held by jobs.")
 WAITING = _gauge("submits_waiting", "Submits that wait for a slot.")
 TURNS_TAKEN = _gauge("turns_taken", "Turns at Docling in use, those of cancelled jobs included.")
+OUTAGE = _gauge("upstream_outage", "1 while Docling is out, else 0.")
+FAILURES_IN_A_ROW = _gauge(
+    "failures_in_a_row", "Jobs that have failed since the last one succeeded.", "cause"
+)
 JOBS = _gauge("jobs", "Jobs that hold a slot.", "phase")
 STUCK_DELETIONS = _gauge("stuck_deletions", "Job folders whose deletion is being retried.")
 TASKS = _gauge("tasks", "Trio tasks alive. At rest it always returns to the same number.")

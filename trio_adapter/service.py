@@ -1,59 +1,81 @@
-"""Wires the parts together, and takes them apart in reverse on SIGTERM or SIGINT."""
+"""Wires the parts together, and takes them apart in reverse."""
 
-import signal
-from contextlib import suppress
-from resource import RLIMIT_NOFILE, getrlimit, setrlimit
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 
 import trio
 
-from trio_adapter.errors import SetupError
-from trio_adapter.jobs.desk import open_desk
+from trio_adapter import __version__, signals
+from trio_adapter.jobs.manager import JobManager, open_jobs
 from trio_adapter.logs import log
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.spool.root import open_spool
+from trio_adapter.state import Mode, ServiceState
 from trio_adapter.upstream.kinds import open_upstream
+from trio_adapter.web.hand_over import finish_documents
+from trio_adapter.web.listeners import close_after_its_queue, listen
 from trio_adapter.web.routes import make_app
 from trio_adapter.web.server import Server
 
 
 async def serve(settings: Settings) -> None:
-    with (
-        trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
-        open_spool(settings) as spool,
-    ):
-        listeners = await _listen(settings)
-        # The server outlives the jobs, so that it can tell their clients what became of them.
-        async with open_upstream(settings) as upstream, trio.open_nursery() as connections:
-            async with open_desk(settings, spool, upstream) as desk:
-                server = Server(make_app(desk, settings.max_file_size), settings)
-                await connections.start(trio.serve_listeners, server.serve, listeners)
-                _announce(settings, listeners[0])
-                await anext(signals)
-                log.info("shutting down")
-            await server.drain()
-            connections.cancel_scope.cancel()
+    state = ServiceState()
+    with open_spool(settings) as spool, state.on_stop(lambda: log.info("shutting down")):
+        signals.obey(hand_over=_soon(state.hand_over), stop=_soon(state.stop))
+        listeners = await listen(settings)
+        async with (
+            open_upstream(settings) as upstream,
+            open_jobs(settings, state, spool, upstream) as jobs,
+            open_server(jobs, listeners),
+        ):
+            _announce(settings, listeners[0])
+            await state.wait_while_serving()
 
 
-async def _listen(settings: Settings) -> list[trio.SocketListener]:
-    # The usual soft limit of 1024 descriptors would run out before the cap on connections.
-    soft, hard = getrlimit(RLIMIT_NOFILE)
-    wanted = 2 * (settings.adapter_max_connections + settings.adapter_max_jobs) + 256
-    with suppress(ValueError, OSError):
-        setrlimit(RLIMIT_NOFILE, (max(soft, wanted if hard < 0 else min(wanted, hard)), hard))
-    host, port = settings.adapter_host.strip("[]"), settings.adapter_port
-    try:
-        return await trio.open_tcp_listeners(port, host=host)
-    except (OSError, UnicodeError) as error:
-        raise SetupError(
-            f"DOCLING_ADAPTER_HOST, DOCLING_ADAPTER_PORT: cannot listen on {host}:{port}: {error}"
-        ) from None
+@asynccontextmanager
+async def open_server(
+    jobs: JobManager, listeners: list[trio.SocketListener]
+) -> AsyncIterator[Server]:
+    """Leaving the block finishes a hand-over, if one has begun, and then stops the service."""
+    state = jobs.resources.state
+    async with trio.open_nursery() as nursery:
+        server = Server(make_app(jobs), jobs.resources.settings, nursery)
+        for listener in listeners:
+            nursery.start_soon(server.accept_from, listener)
+        yield server
+        if state.mode is Mode.HANDING_OVER:
+            for listener in listeners:
+                for stream in close_after_its_queue(listener):
+                    server.take(stream)
+            log.info("handing over: no longer listening, and finishing the documents in hand")
+            with trio.CancelScope() as hand_over, state.on_stop(hand_over.cancel):
+                await finish_documents(server.connections, jobs)
+        state.stop()
+        # The connections stay until now, so that clients learn what became of their jobs.
+        await jobs.wait_until_all_are_gone()
+        await server.drain()
+        nursery.cancel_scope.cancel()
+
+
+def _soon(move: Callable[[], None]) -> Callable[[], None]:
+    """`move`, made safe to call from a signal handler."""
+    token = trio.lowlevel.current_trio_token()
+
+    def ask_the_event_loop() -> None:
+        with suppress(trio.RunFinishedError):
+            token.run_sync_soon(move)
+
+    return ask_the_event_loop
 
 
 def _announce(settings: Settings, listener: trio.SocketListener) -> None:
     if settings.kind is Kind.LOCAL:
         log.info("converting locally, without models: PDF layout and OCR need a full Docling")
+        if settings.adapter_upstream_options:
+            log.warning("DOCLING_ADAPTER_UPSTREAM_OPTIONS has no effect on the local Docling")
     elif not settings.token:
         log.warning("DOCLING_API_TOKEN is not set: Docling is called without a credential")
     host, port, *_ = listener.socket.getsockname()
     host = f"[{host}]" if ":" in host else host
-    log.info("listening on http://%s:%d with the upstream %s", host, port, settings.kind)
+    line = "listening on http://%s:%d with the upstream %s, version %s"
+    log.info(line, host, port, settings.kind, __version__)

@@ -1,10 +1,12 @@
 """The `DOCLING_*` variables."""
 
+import json
 import re
 from enum import StrEnum
+from itertools import accumulate
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,13 +17,19 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from trio_adapter.errors import SetupError
 from trio_adapter.units import GIB, MIB, parse_seconds, parse_size
 
 FRAMING_ALLOWANCE = MIB
 SPOOL_RESERVE = 64 * MIB
+BACKOFF_GROWTH = 5
+LONGEST_BACKOFF = 60
+# LightRAG needs these as the adapter sends them, and the time-out must fit our own deadline.
+RESERVED_OPTIONS = frozenset(
+    {"file", "files", "target_type", "to_formats", "image_export_mode", "document_timeout"}
+)
 
 
 class Kind(StrEnum):
@@ -36,6 +44,20 @@ class Recovery(StrEnum):
     OFF = "off"
     VISIBLE = "visible"
     ALL = "all"
+
+
+class LogFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+class LogLevel(StrEnum):
+    DEBUG = "debug"
+    INFO = "info"
+    WARN = "warn"
+    WARNING = "warning"
+    ERROR = "error"
+    CRITICAL = "critical"
 
 
 def _at_home(path: Path) -> Path:
@@ -57,6 +79,28 @@ def _plain_url(url: HttpUrl) -> HttpUrl:
     return url
 
 
+def _form_fields(text: str) -> list[tuple[str, str]]:
+    """A JSON object, or `name=value` pairs. A list stands for a field that is repeated."""
+    pairs: list[tuple[str, object]] = []
+    if text.startswith("{"):
+        for name, value in json.loads(text).items():
+            pairs += [(name, each) for each in (value if isinstance(value, list) else [value])]
+    else:
+        for pair in re.split(r"[,;&\s]+(?=[\w-]+\s*=)", text.strip(",;& ")):
+            name, _, value = pair.partition("=")
+            pairs.append((name, value.strip().strip("\"'")))
+    fields = [
+        (name.strip().lower(), value if isinstance(value, str) else json.dumps(value))
+        for name, value in pairs
+    ]
+    for name, value in fields:
+        if not (name.isidentifier() and value):
+            raise ValueError("write name=value pairs with commas between them, or a JSON object")
+        if name in RESERVED_OPTIONS:
+            raise ValueError(f"the adapter sets {name} itself; leave it out")
+    return fields
+
+
 # "Docling_Serve" and "docling serve" both mean "docling-serve".
 AnySpelling = BeforeValidator(lambda text: re.sub(r"[\s_]+", "-", text).lower())
 Size = Annotated[int, BeforeValidator(parse_size), Field(gt=0)]
@@ -65,6 +109,7 @@ SecondsOrOff = Annotated[Seconds, BeforeValidator(lambda text: re.sub("(?i)^off$
 Timeout = Annotated[Seconds, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
 Endpoint = Annotated[HttpUrl, BeforeValidator(_with_scheme), AfterValidator(_plain_url)]
+Options = Annotated[list[tuple[str, str]], NoDecode, BeforeValidator(_form_fields)]
 UserPath = Annotated[Path, AfterValidator(_at_home)]
 
 
@@ -128,9 +173,19 @@ class Address(Variables):
     adapter_port: Annotated[int, Field(ge=0, le=65535)] = 8000
 
 
-class Settings(SpoolLimits, Address):
+class Logging(Variables):
+    model_config = SettingsConfigDict(env_prefix="DOCLING_")
+
+    adapter_log_format: Annotated[LogFormat, AnySpelling] = LogFormat.TEXT
+    adapter_log_level: Annotated[LogLevel, AnySpelling] = LogLevel.INFO
+
+
+class Settings(SpoolLimits, Address, Logging):
+    is_patient: ClassVar[bool] = False
+
     adapter_upstream_endpoint: Endpoint | None = None
     adapter_upstream_kind: Annotated[Kind, AnySpelling] | None = None
+    adapter_upstream_options: Options = Field(default=[], validate_default=False)
     api_token: SecretStr | None = None
     api_token_file: UserPath | None = None
     concurrency: Count | None = None
@@ -138,6 +193,7 @@ class Settings(SpoolLimits, Address):
     adapter_upstream_backoff_seconds: Seconds = 2
 
     adapter_admission_wait_seconds: SecondsOrOff = 0
+    adapter_outage_wait_seconds: SecondsOrOff = 600
     upload_timeout_seconds: Timeout = 120
     inference_timeout_seconds: Timeout = 900
     adapter_result_ttl_seconds: Timeout = 900
@@ -159,8 +215,11 @@ class Settings(SpoolLimits, Address):
         if self.api_token_file is not None:
             if self.api_token is not None:
                 raise SetupError("DOCLING_API_TOKEN and DOCLING_API_TOKEN_FILE: set only one")
-            self.api_token = _read_token(self.api_token_file)
-        if not (self.token.isascii() and self.token.isprintable()):
+            try:
+                self.api_token = SecretStr(read_token(self.api_token_file))
+            except OSError as error:
+                raise SetupError(f"DOCLING_API_TOKEN_FILE: {error.strerror}") from None
+        if not fits_a_header(self.token):
             raise SetupError(f"{self.token_variable}: the token must be one line of ASCII")
         return self
 
@@ -173,6 +232,11 @@ class Settings(SpoolLimits, Address):
     def turns(self) -> int:
         # docling-serve has a queue of its own.
         return self.concurrency or (self.adapter_max_jobs if self.kind is Kind.DOCLING_SERVE else 1)
+
+    def backoff(self, attempt: int) -> float:
+        """The pause after that attempt. The exponent is capped so that it cannot overflow."""
+        growth: int = BACKOFF_GROWTH ** min(attempt - 1, 20)
+        return min(self.adapter_upstream_backoff_seconds * growth, LONGEST_BACKOFF)
 
     @property
     def inflation_limit(self) -> int:
@@ -187,8 +251,31 @@ class Settings(SpoolLimits, Address):
         return "DOCLING_API_TOKEN_FILE" if self.api_token_file else "DOCLING_API_TOKEN"
 
 
-def _read_token(path: Path) -> SecretStr:
-    try:
-        return SecretStr(path.read_text("utf-8-sig", errors="replace").strip())
-    except OSError as error:
-        raise SetupError(f"DOCLING_API_TOKEN_FILE: {error.strerror}") from None
+class PatientSettings(Settings):
+    """The defaults of `serve --patient`. A variable that is set still wins."""
+
+    is_patient: ClassVar[bool] = True
+
+    # A dead client's jobs go before a waiting submit gives up, and LightRAG itself waits 120 s.
+    adapter_abandon_after_seconds: SecondsOrOff = 60
+    adapter_admission_wait_seconds: SecondsOrOff = 100
+
+    @model_validator(mode="after")
+    def _outlast_another_callers_conversion(self) -> Self:
+        is_chosen = "adapter_upstream_max_attempts" in self.model_fields_set
+        if not is_chosen and self.kind is not Kind.LOCAL:
+            # Atlas asks for a pause of 1 s at least. After 20 attempts the pauses grow no more.
+            pauses = [max(self.backoff(attempt), 1) for attempt in range(1, 21)]
+            conversion = self.inference_timeout_seconds
+            attempts = 2 + sum(waited <= conversion for waited in accumulate(pauses))
+            attempts += max(0, int((conversion - sum(pauses)) / pauses[-1]))
+            self.adapter_upstream_max_attempts = max(attempts, self.adapter_upstream_max_attempts)
+        return self
+
+
+def read_token(path: Path) -> str:
+    return path.read_text("utf-8-sig", errors="replace").strip()
+
+
+def fits_a_header(token: str) -> bool:
+    return token.isascii() and token.isprintable()

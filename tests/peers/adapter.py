@@ -16,6 +16,8 @@ from trio_adapter.units import MIB
 COMMAND = str(Path(sys.executable).with_name("docling-lightrag-adapter"))
 SUBMIT = "/v1/convert/file/async"
 
+PATIENCE = 120  # seconds. It only keeps a failing test from hanging, and measures nothing.
+
 # These make up what no log line and no answer may contain.
 TOKEN = "SECRET-token"
 NAME = "SECRET-name.pdf"
@@ -31,16 +33,15 @@ def environment(**settings):
 def run(*arguments, cwd=None, **settings):
     return subprocess.run(
         [COMMAND, *map(str, arguments)],
-        env=environment(**settings),
+        env=environment(**{"adapter_port": 0} | settings),  # never a real adapter on this machine
         cwd=cwd,
         capture_output=True,
         text=True,
-        timeout=120,
+        timeout=PATIENCE,
     )
 
 
-def eventually(condition, seconds=30):
-    """The limit only keeps a failing test from hanging. It measures nothing."""
+def eventually(condition, seconds=PATIENCE):
     give_up = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < give_up, "the condition never came true"
@@ -54,7 +55,8 @@ def free_port():
 
 
 class Adapter:
-    def __init__(self, folder, command=(COMMAND, "serve"), **settings):
+    def __init__(self, folder, command=(COMMAND, "serve"), patient=False, **settings):
+        command = [*command, "--patient"] if patient else command
         self.settings = {"adapter_spool_root": folder / "spool", "adapter_port": 0} | settings
         self.spool = Path(self.settings["adapter_spool_root"])
         self._log = folder / f"adapter-{time.monotonic_ns()}.log"
@@ -62,11 +64,17 @@ class Adapter:
             self.process = subprocess.Popen(
                 command, env=environment(**self.settings), stdout=log, stderr=log, cwd=folder
             )
-        eventually(lambda: "listening on" in self.log or self.process.poll() is not None)
-        assert self.process.poll() is None, self.log
+        try:
+            eventually(lambda: "listening on" in self.log or self.process.poll() is not None)
+            assert self.process.poll() is None, self.log
+        except BaseException:
+            self.process.kill()
+            self.process.wait()
+            raise
         self.port = int(re.search(r"listening on \S+:(\d+)", self.log)[1])
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+        self.host = self.settings.get("adapter_host", "127.0.0.1")
+        self.url = f"http://{self.host}:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=PATIENCE, trust_env=False, verify=False)
 
     def __enter__(self):
         return self
@@ -77,7 +85,7 @@ class Adapter:
     def stop(self):
         self.process.terminate()
         try:
-            return self.process.wait(8)
+            return self.process.wait(PATIENCE)
         finally:
             self.process.kill()
             self.http.close()
@@ -133,7 +141,7 @@ class Adapter:
         return self.poll(self.submit(*document, **fields))["error_message"]
 
     def connect(self, data=b""):
-        connection = socket.create_connection(("127.0.0.1", self.port), timeout=30)
+        connection = socket.create_connection((self.host, self.port), timeout=PATIENCE)
         connection.sendall(data)
         return connection
 

@@ -49,12 +49,11 @@ def answers(status, body=b"SECRET", **headers):
 
 
 def test_each_bad_answer_has_its_cause_and_leaves_nothing(start, atlas):
-    adapter = start(atlas, adapter_max_result_bytes="20MiB", inference_timeout_seconds=3)
+    adapter = start(atlas, adapter_max_result_bytes="20MiB", adapter_outage_wait_seconds=0)
     adapter.convert()
     before = adapter.memory()
     misbehaviours = [
         (endless, errors.ResultTooLarge),
-        (trickled, errors.TimedOut),
         (gzipped, errors.InvalidResult),
         (cut, errors.InvalidResult),
         (cut_without_a_length, errors.InvalidResult),
@@ -63,7 +62,7 @@ def test_each_bad_answer_has_its_cause_and_leaves_nothing(start, atlas):
         (answers(200), errors.InvalidResult),
         (answers(200, b""), errors.InvalidResult),
         (answers(200, zip_of({"inner/document.json": "{}"})), errors.InvalidResult),
-        (answers(413), errors.CouldNotConvert),
+        (answers(413), errors.TooLargeForDocling),
         (answers(500), errors.CouldNotConvert),
         (answers(504), errors.TimedOut),
     ]
@@ -73,6 +72,13 @@ def test_each_bad_answer_has_its_cause_and_leaves_nothing(start, atlas):
     assert atlas.paths == ["/internal/lightrag/bundle"] * (1 + len(misbehaviours))
     assert adapter.memory() - before < 16 * MIB
     assert atlas.url.removeprefix("http://") not in adapter.log
+
+
+def test_a_trickled_result_buys_no_time(start, atlas):
+    atlas.send_result = trickled
+    adapter = start(atlas, inference_timeout_seconds=1)
+    assert adapter.failure() == errors.TimedOut.message
+    adapter.wait_until_empty()
 
 
 def test_the_largest_job_is_never_held_in_memory(adapter, atlas):

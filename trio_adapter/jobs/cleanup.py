@@ -1,4 +1,4 @@
-"""Deletion that outlasts cancellation, though not a shutdown's grace."""
+"""Deletion that outlasts cancellation, though not the grace of a stop."""
 
 import math
 from itertools import count
@@ -6,9 +6,10 @@ from itertools import count
 import trio
 
 from trio_adapter import metrics
-from trio_adapter.logs import log, type_of
+from trio_adapter.logs import about, log, type_of
 from trio_adapter.spool.folders import Folder
 
+GRACE_SECONDS = 5
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 4.0  # shorter than the grace, so every folder gets a last try
 
@@ -19,7 +20,7 @@ class Cleanup:
         self._deadline = math.inf
 
     async def delete(self, folder: Folder, task_id: str) -> bool:
-        """True once the folder is gone. False only if a shutdown has given up on it."""
+        """True once the folder is gone. False only if a stop has given up on it."""
         with trio.CancelScope(shield=True, deadline=self._deadline) as shield:
             self._shields.add(shield)
             try:
@@ -28,10 +29,10 @@ class Cleanup:
                 self._shields.remove(shield)
         return not shield.cancelled_caught
 
-    def give_up_at(self, deadline: float) -> None:
-        self._deadline = deadline
+    def begin_grace(self) -> None:
+        self._deadline = trio.current_time() + GRACE_SECONDS
         for shield in self._shields:
-            shield.deadline = deadline
+            shield.deadline = self._deadline
 
 
 async def _delete_with_retries(folder: Folder, task_id: str) -> None:
@@ -44,7 +45,7 @@ async def _delete_with_retries(folder: Folder, task_id: str) -> None:
             if await _try_to_delete(folder, task_id, attempt):
                 break
             pause = min(2 * pause, LONGEST_PAUSE)
-    log.info("task %s: deleted after all", task_id)
+    log.info("task %s: deleted after all", task_id, extra=about(task_id))
 
 
 async def _try_to_delete(folder: Folder, task_id: str, attempt: int) -> bool:
@@ -52,6 +53,7 @@ async def _try_to_delete(folder: Folder, task_id: str, attempt: int) -> bool:
         await folder.delete()
     except Exception as error:
         if attempt.bit_count() == 1:  # the 1st, 2nd, 4th...: a stuck folder must not flood the log
-            log.error("task %s: deletion %d failed: %s", task_id, attempt, type_of(error))
+            line = "task %s: deletion %d failed: %s"
+            log.error(line, task_id, attempt, type_of(error), extra=about(task_id))
         return False
     return True

@@ -1,22 +1,20 @@
-"""The state of one job, as its task and the requests about it both see it. No I/O."""
+"""The state of one job and its legal moves, as its task and the requests both see them. No I/O."""
 
 import math
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum, auto
+from itertools import count
 
 import trio
-from trio_util import AsyncValue
 
-from trio_adapter import errors, metrics
+from trio_adapter import errors
 from trio_adapter.jobs.transfer import Transfer
-from trio_adapter.spool.files import File
+from trio_adapter.spool.folders import Folder
 
 
 class Phase(IntEnum):
-    """A job moves to the next phase, or from any earlier one to CLEANING."""
-
     UPLOADING = auto()
     QUEUED = auto()
     CONVERTING = auto()
@@ -27,30 +25,44 @@ class Phase(IntEnum):
     GONE = auto()
 
 
-PHASE_LABELS = {phase: phase.name.lower() for phase in Phase if phase < Phase.GONE}
-for _label in PHASE_LABELS.values():
-    metrics.JOBS.labels(_label)  # shown as 0 from the start
+MOVES = {
+    Phase.UPLOADING: {Phase.QUEUED, Phase.CLEANING},
+    Phase.QUEUED: {Phase.CONVERTING, Phase.CLEANING},
+    # A job goes back to the queue to sit out an outage, or to be sent again.
+    Phase.CONVERTING: {Phase.CHECKING, Phase.QUEUED, Phase.CLEANING},
+    Phase.CHECKING: {Phase.READY, Phase.CLEANING},
+    Phase.READY: {Phase.DOWNLOADING, Phase.CLEANING},
+    Phase.DOWNLOADING: {Phase.CLEANING},
+    Phase.CLEANING: {Phase.GONE},
+}
+AWAITABLE_PHASES = (Phase.READY, Phase.DOWNLOADING, Phase.GONE)
+
+# Told of each move: the job, the phase that it has left, and the seconds that it spent there.
+Observer = Callable[["Job", Phase, float], None]
+
+_acceptances = count(1)
 
 
 class Job:
-    def __init__(self, result: File, abandon_after: float) -> None:
+    def __init__(self, folder: Folder, abandon_after: float, observer: Observer) -> None:
         self.id = secrets.token_hex(16)
-        self.result = result
-        # Spans the job's life up to its cleanup. Its deadline is the abandonment deadline.
+        self.folder = folder
+        self.phase = Phase.UPLOADING
+        self.number = 0  # its place among all accepted jobs, once it is one
+        # Spans the job's task up to its cleanup. Its deadline is the abandonment deadline.
         self.scope = trio.CancelScope()
-        self.accepted = False
         # The type alone: an instance would keep its traceback, and with it chunks of the document.
         self.error: type[errors.AdapterError] | None = None
         self.transfer: Transfer | None = None
-        self._phase = AsyncValue(Phase.UPLOADING)
         self._phase_began = trio.current_time()
+        self._reached = {phase: trio.Event() for phase in AWAITABLE_PHASES}
+        self._observer = observer
         self._abandon_after = abandon_after or math.inf
-        self._attendants = 0
-        metrics.JOBS.labels(PHASE_LABELS[self.phase]).inc()
+        self._polls = 0
 
     @property
-    def phase(self) -> Phase:
-        return self._phase.value
+    def is_accepted(self) -> bool:
+        return self.number > 0
 
     @property
     def failure(self) -> type[errors.Failure] | None:
@@ -71,25 +83,27 @@ class Job:
         return self.phase is Phase.CLEANING or self.error is not None or on_last_chunk
 
     def enter(self, phase: Phase) -> None:
-        assert phase == self.phase + 1 or self.phase < phase == Phase.CLEANING
-        now = trio.current_time()
-        metrics.PHASE_SECONDS.labels(PHASE_LABELS[self.phase]).observe(now - self._phase_began)
-        metrics.JOBS.labels(PHASE_LABELS[self.phase]).dec()
-        if phase is not Phase.GONE:
-            metrics.JOBS.labels(PHASE_LABELS[phase]).inc()
-        self._phase.value, self._phase_began = phase, now
+        assert phase in MOVES[self.phase]
+        left, began = self.phase, self._phase_began
+        self.phase, self._phase_began = phase, trio.current_time()
+        for awaited, event in self._reached.items():
+            if phase >= awaited:
+                event.set()
+        self._observer(self, left, self._phase_began - began)
 
     async def reached(self, phase: Phase) -> None:
-        await self._phase.wait_value(lambda current: current >= phase)
+        """Wait until the job is in that phase or past it."""
+        await self._reached[phase].wait()
 
     def accept(self) -> None:
-        self.accepted = True
+        self.number = next(_acceptances)
         self.enter(Phase.QUEUED)
         self._restart_abandonment()
 
     def fail(self, error: type[errors.AdapterError]) -> None:
-        """Record why the job ends. The first reason stands."""
-        if self.error is None and self.phase < Phase.CLEANING:
+        """Record why the job ends. The first reason stands, and nothing undoes a delivery."""
+        is_delivered = self.transfer is not None and self.transfer.is_whole
+        if self.error is None and self.phase < Phase.CLEANING and not is_delivered:
             self.error = error
 
     def cancel(self) -> None:
@@ -107,22 +121,22 @@ class Job:
     def claim(self, hang_up: Callable[[], None]) -> Transfer:
         """Take the one download. There is no checkpoint here, so two claims cannot both pass."""
         self.require_result()
-        self.transfer = Transfer(self.result, hang_up)
+        self.transfer = Transfer(self.folder.result, hang_up)
         self.enter(Phase.DOWNLOADING)
         self._restart_abandonment()
         return self.transfer
 
     @contextmanager
-    def attended(self) -> Iterator[None]:
+    def being_polled(self) -> Iterator[None]:
         """Hold off abandonment for as long as a poll lasts."""
-        self._attendants += 1
+        self._polls += 1
         self._restart_abandonment()
         try:
             yield
         finally:
-            self._attendants -= 1
+            self._polls -= 1
             self._restart_abandonment()
 
     def _restart_abandonment(self) -> None:
-        watched = self._attendants or self.transfer
-        self.scope.deadline = math.inf if watched else trio.current_time() + self._abandon_after
+        is_wanted = self._polls or self.transfer
+        self.scope.deadline = math.inf if is_wanted else trio.current_time() + self._abandon_after

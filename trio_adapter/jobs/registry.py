@@ -4,56 +4,41 @@ from collections import OrderedDict
 
 import trio
 
-from trio_adapter import errors, metrics
 from trio_adapter.jobs.job import Job, Phase
-from trio_adapter.logs import log
+from trio_adapter.jobs.reports import report_arrival, report_move
+from trio_adapter.settings import Settings
+from trio_adapter.spool.folders import Folder
 
 MOST_FAILURES = 1000
 
 
 class Registry:
-    def __init__(self, ttl: float) -> None:
-        self.closed = False
+    def __init__(self, settings: Settings) -> None:
         self.live: dict[str, Job] = {}
         self.failed: OrderedDict[str, tuple[float, Job]] = OrderedDict()  # oldest first
-        self._ttl = ttl
+        self._settings = settings
 
-    def add(self, job: Job) -> None:
+    def add(self, folder: Folder) -> Job:
+        job = Job(folder, self._settings.adapter_abandon_after_seconds, report_move)
         self.live[job.id] = job
-        if self.closed:
-            job.cancel()
+        report_arrival()
+        return job
 
-    def find(self, task_id: str) -> Job:
+    def get(self, task_id: str) -> Job | None:
         job = self.live.get(task_id)
         if job is not None and job.phase < Phase.CLEANING:
             return job
         self._prune()
-        if task_id not in self.failed:
-            raise errors.UnknownTask
-        return self.failed[task_id][1]
+        return self.failed[task_id][1] if task_id in self.failed else None
 
-    def retire(self, job: Job) -> None:
-        """Publish how the job ended. This precedes its deletion, which may take for ever."""
-        job.enter(Phase.CLEANING)
-        if not job.accepted:
-            return
-        metrics.OUTCOMES.labels(job.error.label() if job.error else "delivered").inc()
-        if job.error:
-            log.warning("task %s ended: %s", job.id, job.error.__name__)
-        else:
-            log.info("task %s delivered", job.id)
+    def remember_failure(self, job: Job) -> None:
         if job.failure:
-            self.failed[job.id] = (trio.current_time() + self._ttl, job)
+            expiry = trio.current_time() + self._settings.adapter_result_ttl_seconds
+            self.failed[job.id] = (expiry, job)
             self._prune()
 
     def remove(self, job: Job) -> None:
         del self.live[job.id]
-        job.enter(Phase.GONE)
-
-    def close(self) -> None:
-        self.closed = True
-        for job in self.live.values():
-            job.cancel()
 
     def _prune(self) -> None:
         while self.failed:

@@ -1,4 +1,4 @@
-"""The hand-over of a result, from the job that owns the file to the request that owns the socket.
+"""The passage of a result from the job that owns the file to the request that owns the socket.
 
 The channel between them is unbuffered. The job does the reading, under its own deadline, so a
 stuck socket can hold neither a file nor a slot.
@@ -23,6 +23,10 @@ class Transfer:
         self._sent = 0
         self._closed = trio.Event()
 
+    @property
+    def is_whole(self) -> bool:
+        return self._sent == self._file.size
+
     # The job's side.
 
     async def feed(self) -> None:
@@ -34,7 +38,7 @@ class Transfer:
                     self.on_last_chunk = fed == self._file.size
                     await self._send.send(chunk)
         await self._closed.wait()
-        if self._sent < self._file.size:
+        if not self.is_whole:
             raise errors.DownloadInterrupted
 
     def abort(self) -> None:
@@ -45,7 +49,7 @@ class Transfer:
     # The request's side.
 
     async def chunks(self) -> files.Chunks:
-        while self._sent < self._file.size:
+        while not self.is_whole:
             chunk = await self._receive.receive()
             yield chunk
             self._sent += len(chunk)

@@ -1,70 +1,75 @@
 """Atlas Docling: one authenticated call that is silent until the zip is ready."""
 
-from contextlib import aclosing, suppress
+import math
 
-import httpx
+import outcome
 import trio
-from trio_util import AsyncValue
 
 from trio_adapter import errors
-from trio_adapter.settings import Settings
-from trio_adapter.upstream import remote
+from trio_adapter.deadlines import deadline
 from trio_adapter.upstream.form import Form
-from trio_adapter.upstream.protocol import Conversion
+from trio_adapter.upstream.network import Answer
+from trio_adapter.upstream.protocol import Conversion, TurnedAway
+from trio_adapter.upstream.remote import Remote
 
-BUNDLE_ROUTE = "/internal/lightrag/bundle"
-CAUSES = {503: errors.CredentialRefused}  # Atlas has no token to compare ours with
+
+class _Call:
+    """What a job and the task that makes its call know of each other."""
+
+    outcome: outcome.Outcome[None]
+
+    def __init__(self, conversion: Conversion, form: Form) -> None:
+        self.conversion = conversion
+        self.form = form
+        self.scope = trio.CancelScope()
+        self.is_answered = False
+        self.has_ended = trio.Event()
 
 
-class Atlas:
-    def __init__(self, settings: Settings, transport: httpx.AsyncBaseTransport | None) -> None:
-        credential = {"Authorization": f"Bearer {settings.token}"}
-        self.client = remote.make_client(settings, BUNDLE_ROUTE, credential, transport)
+class Atlas(Remote):
+    SUBMIT_ROUTE = "/internal/lightrag/bundle"
+    HEALTH_ROUTE = "/health"
+    FILE_FIELD = "file"
+    TOKEN_HEADER, TOKEN_PREFIX = "Authorization", "Bearer "
 
     async def convert(self, conversion: Conversion) -> None:
         """Once Atlas has a document it converts it, whether or not its caller stays.
 
-        So the connection belongs to an errand that keeps the turn until Atlas answers, while this
-        task alone touches the files and can leave at any moment.
+        So the call is a task in the upstream's nursery. A job that leaves while Atlas converts
+        lets it run on, to learn when Atlas is free. At any other moment the call is using the
+        job's files, and is cancelled with the job.
         """
-        form = Form(
-            [("use_ocr", "never")] * conversion.document.declines_ocr, "file", conversion.document
-        )
-        feed, body = trio.open_memory_channel[bytes](0)
-        answer: AsyncValue[httpx.Response | Exception | None] = AsyncValue(None)
-        job_is_done = trio.Event()
-
-        async def call() -> None:
-            try:
-                with body, remote.naming_network_errors():
-                    async with self.client.stream(
-                        "POST", BUNDLE_ROUTE, content=body, headers=form.headers
-                    ) as response:
-                        body.close()  # Atlas may answer before it has read everything
-                        answer.value = response
-                        await job_is_done.wait()
-            except Exception as error:
-                answer.value = error
-
-        errand = conversion.turn.keep_for(call)
+        # Only "no OCR" passes. LightRAG's default `force_ocr=true` would OCR every page.
+        options = [("use_ocr", "never")] if conversion.document.declines_ocr else []
+        call = _Call(conversion, self._form(conversion.document, options))
+        self._nursery.start_soon(self._run, call, name="call")
         try:
-            await _feed(form, feed, errand)
-            response = await answer.wait_value(lambda value: value is not None)
-            if isinstance(response, Exception):
-                raise response
-            assert response is not None
-            remote.require_ok(response, CAUSES)
-            await conversion.save(remote.body_of(response))
-        finally:
-            job_is_done.set()
+            await call.has_ended.wait()
+        except BaseException:
+            if call.form.is_read and not call.is_answered:
+                conversion.still_converting = call.has_ended
+            else:
+                call.scope.cancel()
+            raise
+        call.outcome.unwrap()
 
+    async def _run(self, call: _Call) -> None:
+        call.outcome = await outcome.acapture(self._call, call)
+        call.has_ended.set()
 
-async def _feed(form: Form, feed: trio.MemorySendChannel[bytes], errand: trio.CancelScope) -> None:
-    try:
-        with feed, suppress(trio.BrokenResourceError):  # the answer will say why
-            async with aclosing(form.chunks()) as chunks:
-                async for chunk in chunks:
-                    await feed.send(chunk)
-    except BaseException:
-        errand.cancel()  # Atlas does nothing with half a document, so there is nothing to wait for
-        raise
+    async def _call(self, call: _Call) -> None:
+        conversion = call.conversion
+        with call.scope, deadline(conversion.deadline, errors.TimedOut):
+            async with self._submit(call.form, silence=math.inf) as answer:
+                call.is_answered = True
+                await self._require_taken(answer, conversion)
+                if conversion.still_converting is None:  # else the job has left
+                    await conversion.save(answer.body())
+
+    async def _unavailability(self, answer: Answer) -> Exception | None:
+        if answer.status != 503:
+            return None
+        # A healthy Atlas that has never served and says 503 has no token to compare ours with.
+        is_new = not self._outages.has_answered
+        has_no_token = is_new and await self.status_of("GET", self.HEALTH_ROUTE) == 200
+        return TurnedAway(errors.CredentialRefused() if has_no_token else errors.Unreachable())

@@ -21,6 +21,7 @@ class Form:
         self._head = "".join(parts).encode()
         self._file = document.file
         self._tail = f"\r\n--{boundary}--\r\n".encode()
+        self.is_read = False  # true once the document itself is needed no more
         self.headers = {
             "Content-Type": f"multipart/form-data; boundary={boundary}",
             "Content-Length": str(len(self._head) + self._file.size + len(self._tail)),
@@ -31,4 +32,5 @@ class Form:
         async with aclosing(files.stream(self._file)) as content:
             async for chunk in content:
                 yield chunk
+        self.is_read = True
         yield self._tail

@@ -1,72 +1,128 @@
-"""What the two HTTP upstreams share: the client, and the reading of an answer."""
+"""What the two remote Doclings share: the token, the probe, and the meaning of a status code."""
 
-import ssl
-from collections.abc import Iterator, Mapping
-from contextlib import aclosing, contextmanager
-from typing import cast
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import ClassVar
 
 import httpx
+import trio
 
 from trio_adapter import errors
 from trio_adapter.settings import Settings
-from trio_adapter.spool.files import Chunks
-from trio_adapter.tuning import enlarge_httpcore_reads
+from trio_adapter.units import KIB
+from trio_adapter.upstream import network
+from trio_adapter.upstream.causes import failure_in
+from trio_adapter.upstream.credential import Credential
+from trio_adapter.upstream.form import Form
+from trio_adapter.upstream.network import STALL_SECONDS, Answer
+from trio_adapter.upstream.outages import Outages
+from trio_adapter.upstream.protocol import Conversion, Document, Dropped, Fields, TurnedAway
 
-_CAUSES: Mapping[int, type[errors.Failure]] = {
-    401: errors.CredentialRefused,
-    403: errors.CredentialRefused,
-    408: errors.TimedOut,
-    504: errors.TimedOut,
-    # Something answers at that address, but no working Docling does.
-    **dict.fromkeys([*range(300, 400), 404, 405, 502, 503], errors.Unreachable),
-}
-
-
-def make_client(
-    settings: Settings,
-    route: str,
-    credential: Mapping[str, str],
-    transport: httpx.AsyncBaseTransport | None,
-) -> httpx.AsyncClient:
-    """A client for the endpoint, which may be written with or without `route` at its end."""
-    enlarge_httpcore_reads()
-    return httpx.AsyncClient(
-        base_url=str(settings.adapter_upstream_endpoint).rstrip("/").removesuffix(route),
-        headers={"Accept-Encoding": "identity", **(credential if settings.token else {})},
-        timeout=None,  # a conversion may be silent for its whole deadline
-        trust_env=False,  # HTTP_PROXY must not receive the token
-        # Docling may close a kept connection just as a document sets out on it.
-        limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-        transport=transport,
-        verify=transport is None and ssl.create_default_context(),
-    )
+LONGEST_ERROR = 64 * KIB
+# Something answers at that address, but no working Docling does.
+NOT_DOCLING = frozenset({*range(300, 400), 404, 405, 502})
 
 
-@contextmanager
-def naming_network_errors() -> Iterator[None]:
-    try:
-        yield
-    except httpx.ConnectError:
-        raise errors.Unreachable(retry_after=0) from None
-    except httpx.TransportError:
-        raise errors.Unreachable from None
+class Remote:
+    """The base of `Atlas` and `DoclingServe`."""
 
+    SUBMIT_ROUTE: ClassVar[str]
+    HEALTH_ROUTE: ClassVar[str]
+    FILE_FIELD: ClassVar[str]
+    TOKEN_HEADER: ClassVar[str]
+    TOKEN_PREFIX: ClassVar[str] = ""
 
-def require_ok(response: httpx.Response, own_causes: Mapping[int, type[errors.Failure]]) -> None:
-    status = response.status_code
-    if status == 429:
-        seconds = response.headers.get("Retry-After", "")
-        is_number = seconds.replace(".", "", 1).isdecimal()
-        raise errors.Busy(retry_after=float(seconds) if is_number else 0)
-    if status != 200:
-        raise own_causes.get(status) or _CAUSES.get(status, errors.CouldNotConvert)
+    def __init__(
+        self,
+        settings: Settings,
+        outages: Outages,
+        nursery: trio.Nursery,
+        transport: httpx.AsyncBaseTransport | None,
+        credential: Credential,
+    ) -> None:
+        # The endpoint may be written with or without the route at its end.
+        url = str(settings.adapter_upstream_endpoint).rstrip("/").removesuffix(self.SUBMIT_ROUTE)
+        self.client = network.make_client(url, transport)
+        self._settings = settings
+        self._outages = outages
+        self._nursery = nursery
+        self._credential = credential
 
+    async def probe(self) -> None:
+        """A submit without a file meets every check that a document would, and converts nothing."""
+        if await self.status_of("GET", self.HEALTH_ROUTE) >= 500:
+            raise TurnedAway(errors.Unreachable())
+        async with self.call("POST", self.SUBMIT_ROUTE) as answer:
+            if answer.status in NOT_DOCLING:
+                raise TurnedAway(errors.Unreachable())
+            await self._require_service(answer)
 
-async def body_of(response: httpx.Response) -> Chunks:
-    """The bytes as sent. Decoding would let a small gzip inflate without bound."""
-    try:
-        async with aclosing(cast(Chunks, response.aiter_raw())) as chunks:
-            async for chunk in chunks:
-                yield chunk
-    except httpx.TransportError:
-        raise errors.InvalidResult from None
+    async def status_of(self, method: str, route: str) -> int:
+        async with self.call(method, route) as answer:
+            return answer.status
+
+    @asynccontextmanager
+    async def call(
+        self, method: str, route: str, form: Form | None = None, silence: float = STALL_SECONDS
+    ) -> AsyncIterator[Answer]:
+        headers = dict(form.headers) if form else {}
+        if token := await self._credential.current():
+            headers[self.TOKEN_HEADER] = self.TOKEN_PREFIX + token
+        async with network.call(self.client, method, route, headers, form, silence) as answer:
+            yield answer
+
+    def _submit(self, form: Form, silence: float) -> AbstractAsyncContextManager[Answer]:
+        return self.call("POST", self.SUBMIT_ROUTE, form, silence)
+
+    def _form(self, document: Document, options: Fields, ours: Fields = ()) -> Form:
+        """The operator's options win over the caller's `options`."""
+        fixed = self._settings.adapter_upstream_options
+        kept = [(name, value) for name, value in options if name not in dict(fixed)]
+        return Form([*ours, *kept, *fixed], self.FILE_FIELD, document)
+
+    async def _require_taken(self, answer: Answer, conversion: Conversion) -> None:
+        """Return if the answer to a submit is a success, or raise what it means."""
+        if answer.status in NOT_DOCLING:
+            failure = errors.Unreachable(detail=f"HTTP {answer.status}")
+            raise Dropped(failure) if self._outages.wait else failure
+        await self._require_service(answer, conversion)
+        if answer.status == 408:  # Docling has given up on a stalled upload
+            raise Dropped(errors.TimedOut())
+        if answer.status == 504:
+            raise errors.TimedOut
+        if answer.status == 413:
+            raise errors.TooLargeForDocling
+        if answer.status != 200:
+            raise failure_in(await answer.text(LONGEST_ERROR))
+
+    async def _require_service(self, answer: Answer, conversion: Conversion | None = None) -> None:
+        """Raise unless Docling is there, accepts the token and has room."""
+        self._require_token(answer)
+        is_busy = self._means_busy(answer)
+        if not is_busy and (unavailable := await self._unavailability(answer)):
+            raise unavailable
+        self._note_answer(conversion)
+        if is_busy:
+            seconds = answer.headers.get("Retry-After", "")
+            is_number = seconds.replace(".", "", 1).isdecimal()
+            raise errors.Busy(retry_after=float(seconds) if is_number else 0)
+
+    def _require_token(self, answer: Answer) -> None:
+        if answer.status in {401, 403}:
+            if self._credential.may_be_rotating and self._outages.wait:
+                raise TurnedAway(errors.CredentialRefused())
+            self._outages.note_answer()
+            raise errors.CredentialRefused
+
+    def _note_answer(self, conversion: Conversion | None) -> None:
+        self._credential.note_accepted()
+        self._outages.note_answer()
+        if conversion:
+            conversion.note_answer()
+
+    def _means_busy(self, answer: Answer) -> bool:
+        return answer.status == 429
+
+    async def _unavailability(self, answer: Answer) -> Exception | None:
+        """What to raise if this kind of Docling gives that answer only when it cannot serve."""
+        raise NotImplementedError

@@ -1,71 +1,74 @@
-"""The queue in front of Docling: first come, first served."""
+"""The queue in front of Docling. Turns go in the order in which the jobs were accepted."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from bisect import insort
+from dataclasses import dataclass, field
 
 import trio
 
-from trio_adapter import metrics
+from trio_adapter import errors, metrics
+from trio_adapter.upstream.protocol import Conversion
 
 
-class Turn:
-    """The right to occupy Docling until `deadline`. It passes on when its last holder lets go."""
-
-    def __init__(self, deadline: float, nursery: trio.Nursery, pass_on: Callable[[], None]) -> None:
-        self.deadline = deadline
-        self._nursery = nursery
-        self._pass_on = pass_on
-        self._holders = 1
-
-    def keep_for(self, errand: Callable[[], Awaitable[None]]) -> trio.CancelScope:
-        """Run `errand` beyond the reach of the job's cancellation, holding the turn meanwhile.
-
-        The turn's deadline, a shutdown and the returned scope each end it.
-        """
-        scope = trio.CancelScope(deadline=self.deadline)
-
-        async def run() -> None:
-            try:
-                with scope:
-                    await errand()
-            finally:
-                self.let_go()
-
-        self._nursery.start_soon(run, name="errand")
-        self._holders += 1
-        return scope
-
-    def let_go(self) -> None:
-        self._holders -= 1
-        if self._holders == 0:
-            self._pass_on()
+@dataclass(eq=False)
+class _Waiter:
+    conversion: Conversion
+    since: float = field(default_factory=trio.current_time)
+    parked: trio.lowlevel.ParkingLot = field(default_factory=trio.lowlevel.ParkingLot)
+    refusal: type[errors.Failure] | None = None
 
 
 class Turns:
-    def __init__(self, count: int, seconds: float, nursery: trio.Nursery) -> None:
-        self._free = trio.Semaphore(count, max_value=count)  # wakes waiters in order of arrival
-        self._seconds = seconds
-        self._nursery = nursery
-        self._queue: list[str] = []
+    """A waiter is only woken, and takes its turn itself.
 
-    def position(self, task_id: str) -> int | None:
-        """1 for the job that is next, None for one that is not waiting."""
-        return self._queue.index(task_id) + 1 if task_id in self._queue else None
+    So a job that gives its turn back and asks again in the same step keeps its place.
+    """
 
-    @asynccontextmanager
-    async def take(self, task_id: str) -> AsyncIterator[Turn]:
-        self._queue.append(task_id)
+    def __init__(self, count: int) -> None:
+        self.is_paused = False
+        self._count = count
+        self._holders: set[Conversion] = set()
+        self._waiters: list[_Waiter] = []
+
+    async def take(self, conversion: Conversion) -> None:
+        waiter = _Waiter(conversion)
+        insort(self._waiters, waiter, key=lambda each: each.conversion.number)
         try:
-            await self._free.acquire()
+            await trio.lowlevel.checkpoint()  # lets a job that was accepted just before it join
+            while not (waiter is self._waiters[0] and self._has_room_for(conversion)):
+                if waiter.refusal:
+                    raise waiter.refusal
+                await waiter.parked.park()
+            self._holders.add(conversion)
+            metrics.TURNS_TAKEN.inc()
         finally:
-            self._queue.remove(task_id)
-        metrics.TURNS_TAKEN.inc()
-        turn = Turn(trio.current_time() + self._seconds, self._nursery, self._pass_on)
-        try:
-            yield turn
-        finally:
-            turn.let_go()
+            self._waiters.remove(waiter)
+            self._wake_the_first()
 
-    def _pass_on(self) -> None:
+    def give_back(self, conversion: Conversion) -> None:
+        self._holders.remove(conversion)
         metrics.TURNS_TAKEN.dec()
-        self._free.release()
+        self._wake_the_first()
+
+    def pause(self) -> None:
+        self.is_paused = True
+
+    def resume(self) -> None:
+        self.is_paused = False
+        self._wake_the_first()
+
+    def refuse(self, cause: type[errors.Failure], *, waiting_since: float) -> None:
+        """Fail the jobs that have waited since that moment or longer."""
+        for waiter in self._waiters:
+            if waiter.since <= waiting_since:
+                waiter.refusal = cause
+                waiter.parked.unpark()
+
+    def _has_room_for(self, conversion: Conversion) -> bool:
+        if self.is_paused or len(self._holders) == self._count:
+            return False
+        # A document that Docling has lost goes alone, in case it is what kills Docling.
+        return not self._holders or not any(c.was_lost for c in (conversion, *self._holders))
+
+    def _wake_the_first(self) -> None:
+        if self._waiters:
+            self._waiters[0].parked.unpark()

@@ -4,9 +4,11 @@ Hypercorn parses and frames; the socket is ours. Its own socket loop shields wri
 client who stops reading defeats every deadline. Here one cancel scope ends everything.
 """
 
+import fcntl
 import math
 import socket
 import struct
+import termios
 from contextlib import suppress
 
 import h11
@@ -14,11 +16,11 @@ import trio
 from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
 from hypercorn.events import Closed, Event, RawData, Updated
+from hypercorn.protocol.events import Event as StreamEvent
 from hypercorn.protocol.h11 import H11Protocol
 from hypercorn.trio.task_group import TaskGroup
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIFramework, ConnectionState
-from trio_util import AsyncBool
 
 from trio_adapter.settings import Settings
 from trio_adapter.tuning import SOCKET_CHUNK
@@ -43,6 +45,11 @@ _CONFIG.max_app_queue_size = 2  # chunks of a body that may be read ahead of the
 class _Http1Only(H11Protocol):
     """Ignores offers to upgrade, as HTTP allows. Odd h2 and WebSocket input crashes Hypercorn."""
 
+    async def stream_send(self, event: StreamEvent) -> None:
+        # Hypercorn answers a cancelled request with a 500, even if its own answer has begun.
+        await trio.lowlevel.checkpoint_if_cancelled()
+        await super().stream_send(event)
+
     async def _check_protocol(self, event: h11.Request) -> None:
         pass
 
@@ -63,7 +70,11 @@ class _Http1Only(H11Protocol):
 
 class Connection:
     def __init__(self, stream: trio.SocketStream, settings: Settings) -> None:
-        self.is_idle = AsyncBool(True)
+        self.is_idle = True
+        self.is_new = True  # no request has begun on it
+        self.is_closed = False
+        self.has_submitted = False
+        self.awaited: set[str] = set()  # the tasks whose outcome its client has yet to get
         self._stream = stream
         self._header_seconds = min(HEADER_SECONDS, settings.upload_timeout_seconds)
         self._write_seconds = settings.adapter_download_timeout_seconds
@@ -91,9 +102,19 @@ class Connection:
                     await protocol.handle(RawData(data))
                 await protocol.handle(RawData(b""))  # answers a request that was cut short
                 self._scope.cancel()  # the client has left, and its request goes with it
-        self.is_idle.value = True
+        self.is_idle = self.is_closed = True
         if self._lingers:
             await linger(self._stream, LINGER_SECONDS)
+            with trio.move_on_after(self._write_seconds):
+                while self.has_unsent_bytes:  # noqa: ASYNC110 (the kernel has no event for this)
+                    await trio.sleep(LINGER_SILENCE)
+
+    @property
+    def has_unsent_bytes(self) -> bool:
+        """Whether the kernel still holds some. They would be lost with a container's network."""
+        with suppress(OSError, ValueError):
+            return any(fcntl.ioctl(self._stream.socket.fileno(), termios.TIOCOUTQ, bytes(4)))
+        return False
 
     def expect_body(self) -> None:
         """Reads stay small until a handler wants the body, so a waiting submit holds little."""
@@ -114,7 +135,7 @@ class Connection:
         data = b""
         with suppress(*_SOCKET_ERRORS):
             data = await self._stream.receive_some(self._read_size)
-        if self.is_idle.value:  # a request has begun, and dripping it buys no time
+        if self.is_idle:  # a request has begun, and dripping it buys no time
             headers_due = trio.current_time() + self._header_seconds
             self._scope.deadline = min(self._scope.deadline, headers_due)
         return data
@@ -124,7 +145,7 @@ class Connection:
             case RawData(data=data) if data:
                 await self._write(data)
             case Updated(idle=idle):
-                self.is_idle.value, self._read_size = idle, SMALL_READ
+                self.is_idle, self.is_new, self._read_size = idle, False, SMALL_READ
                 self._scope.relative_deadline = KEEP_ALIVE_SECONDS if idle else math.inf
             case Closed():
                 self.close()

@@ -21,6 +21,7 @@ from quart import request
 
 from trio_adapter.logs import log, type_of
 from trio_adapter.spool.files import Chunks
+from trio_adapter.state import Mode, ServiceState
 from trio_adapter.web.bare_errors import BAD_REQUEST, bare_error
 from trio_adapter.web.connection import Connection
 
@@ -29,8 +30,13 @@ class Exchange:
     """One request and its answer."""
 
     def __init__(
-        self, scope: HTTPScope, receive: ASGIReceiveCallable, send: ASGISendCallable
+        self,
+        scope: HTTPScope,
+        receive: ASGIReceiveCallable,
+        send: ASGISendCallable,
+        state: ServiceState,
     ) -> None:
+        self._state = state
         self.connection: Connection = scope["state"]["connection"]
         # Unwinds however the request ends. The `finally` of a response generator does not run if
         # the generator never starts.
@@ -60,7 +66,9 @@ class Exchange:
     async def send(self, message: ASGISendEvent) -> None:
         if message["type"] == "http.response.start":
             self._answer_began = True
-            if self._body_is_unread:
+            # During a hand-over, a client that has all it came for must go on to the successor.
+            is_last = self._state.mode is Mode.HANDING_OVER and not self.connection.awaited
+            if self._body_is_unread or is_last:
                 message["headers"] = [*message["headers"], (b"connection", b"close")]
         if message["type"] == "http.response.body" and not message["more_body"]:
             self.answered = True
@@ -79,9 +87,9 @@ class Exchange:
         self.connection.close()
 
 
-def with_exchanges(app: ASGIFramework) -> ASGIFramework:
+def with_exchanges(app: ASGIFramework, state: ServiceState) -> ASGIFramework:
     async def handle(scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
-        exchange = Exchange(cast(HTTPScope, scope), receive, send)
+        exchange = Exchange(cast(HTTPScope, scope), receive, send, state)
         scope["state"]["exchange"] = exchange
         try:
             with exchange.on_exit:

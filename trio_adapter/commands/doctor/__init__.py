@@ -1,0 +1,1 @@
+"""`doctor`: says what the terse logs cannot. Start reading at `report.py`."""

@@ -1,0 +1,47 @@
+"""Runs the checks and prints a line for each. No line holds the token."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+import click
+
+from trio_adapter.commands.doctor import running_adapter, setup, trial
+from trio_adapter.errors import SetupError
+from trio_adapter.settings import Kind, Settings
+
+# Returns what it found, or None if there is nothing to check. A fault is a `SetupError`.
+Check = Callable[[Settings], Awaitable[str | None]]
+
+
+async def examine(file: Path | None) -> bool:
+    """True if every check passed."""
+    try:
+        settings = Settings.load()
+    except SetupError as fault:
+        click.echo(f"FAULT settings: {fault}")
+        return False
+    click.echo(
+        f"ok    settings: upstream {settings.kind}, {settings.adapter_max_jobs} slots,"
+        f" {settings.turns} at Docling at once"
+    )
+    passes = partial(_report, settings)
+    if file is not None:
+        return await passes("file", partial(trial.check_file, file))
+    spool_is_well = await passes("spool", setup.check_spool)
+    if settings.kind is Kind.LOCAL:
+        docling_is_well = await passes("docling", trial.check_local)
+    else:
+        is_ready = await passes("docling", setup.check_ready)
+        docling_is_well = is_ready and await passes("token", setup.check_token)
+    return await passes("adapter", running_adapter.check) and docling_is_well and spool_is_well
+
+
+async def _report(settings: Settings, name: str, check: Check) -> bool:
+    try:
+        if finding := await check(settings):
+            click.echo(f"ok    {name}: {finding}")
+    except SetupError as fault:
+        click.echo(f"FAULT {name}: {fault}")
+        return False
+    return True

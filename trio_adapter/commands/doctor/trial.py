@@ -1,0 +1,76 @@
+"""Converts one document the way a job would, outside the adapter's spool."""
+
+import json
+import re
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+import click
+import trio
+
+from trio_adapter import errors
+from trio_adapter.bundle.check import check_and_mend
+from trio_adapter.commands.doctor.setup import ENDPOINT, without_waiting
+from trio_adapter.errors import SetupError
+from trio_adapter.settings import Settings
+from trio_adapter.spool.disk import DiskSpool
+from trio_adapter.upstream.kinds import open_upstream
+from trio_adapter.upstream.protocol import Conversion, Document
+from trio_adapter.web.intake import safe_name
+
+LOCAL_SECONDS = 120
+
+
+async def check_local(settings: Settings) -> str:
+    settings = settings.model_copy(update={"inference_timeout_seconds": LOCAL_SECONDS})
+    outcome = await _convert(settings, "trial.md", b"# Doctor\n\nA trial document.\n")
+    if isinstance(outcome, errors.Failure):
+        advice = f"the local Docling does not work. Reinstall the extra, or set {ENDPOINT}"
+        raise SetupError(advice + _own_words(outcome, settings))
+    return "the local Docling converts; PDF layout and OCR need a full Docling"
+
+
+async def check_file(file: Path, settings: Settings) -> str:
+    try:
+        async with await trio.open_file(file, "rb") as opened:
+            content = await opened.read(settings.max_file_size + 1)
+    except OSError as error:
+        raise SetupError(str(error.strerror)) from None
+    if not 0 < len(content) <= settings.max_file_size:
+        raise SetupError((errors.UploadTooLarge if content else errors.EmptyFile).message)
+    name = safe_name(click.format_filename(file.name).encode())
+    outcome = await _convert(settings, name, content)
+    if isinstance(outcome, errors.Failure):
+        raise SetupError(outcome.message + _own_words(outcome, settings))
+    return f"it converts, to a zip of {outcome} bytes"
+
+
+async def _convert(settings: Settings, name: str, content: bytes) -> int | errors.Failure:
+    """The size of the result, or why there is none."""
+    with TemporaryDirectory() as root:
+        folder = DiskSpool(Path(root)).new_folder()
+        conversion = Conversion(
+            "doctor", 1, Document(name, folder.upload, []), folder.result, settings
+        )
+        async with open_upstream(without_waiting(settings)) as upstream:
+            try:
+                await folder.create()
+                await folder.upload.write(0, [content])
+                async with upstream.lease(conversion) as lease:
+                    await lease.convert()
+                await folder.edit_result(partial(check_and_mend, settings))
+            except errors.Failure as failure:
+                return failure
+    return folder.result.size
+
+
+def _own_words(failure: errors.Failure, settings: Settings) -> str:
+    """A server may quote the request, and a document's text must not act on the terminal."""
+    words = failure.detail.strip()
+    if settings.token:
+        for spelling in {settings.token, json.dumps(settings.token)[1:-1], quote(settings.token)}:
+            words = words.replace(spelling, "<token>")
+    words = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", words)
+    return words and "\n      Docling says: " + words.replace("\n", "\n        ")

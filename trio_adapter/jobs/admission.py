@@ -1,0 +1,53 @@
+"""From a submit to an accepted job. This runs in the request's task, so a disconnect cancels it."""
+
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from trio_adapter import errors
+from trio_adapter.deadlines import deadline
+from trio_adapter.jobs.job import Job
+from trio_adapter.jobs.lifecycle import clean_up, run_job, wait_for_cleanup
+from trio_adapter.jobs.resources import Resources
+from trio_adapter.spool.files import File
+from trio_adapter.upstream.protocol import Document
+
+# LightRAG submits the next document the moment it has the last byte of the previous one.
+LEAVING_JOB_SECONDS = 1.0
+
+Upload = Callable[[File], Awaitable[Document]]
+
+
+async def admit(resources: Resources, nursery: trio.Nursery, upload: Upload) -> Job:
+    """Return the job once its document is stored, or raise the reason why it is not.
+
+    The request owns the slot and the folder until the upload ends. However it ends, a task in
+    `nursery` then takes them over, so a deletion that is stuck holds no connection.
+    """
+    with resources.state.refusing_on_stop():
+        await resources.slots.acquire(_patience(resources))
+    job = resources.registry.add(resources.spool.new_folder())
+    try:
+        document = await _store(resources, job, upload)
+    except BaseException as error:
+        nursery.start_soon(clean_up, resources, job, name="job")
+        if isinstance(error, Exception):  # a client that is refused may submit again at once
+            await wait_for_cleanup(job)
+        raise
+    job.accept()
+    nursery.start_soon(run_job, resources, job, document, name="job")
+    return job
+
+
+async def _store(resources: Resources, job: Job, upload: Upload) -> Document:
+    due = trio.current_time() + resources.settings.upload_timeout_seconds
+    with resources.state.refusing_on_stop(), deadline(due, errors.UploadTimedOut):
+        await job.folder.create()
+        return await upload(job.folder.upload)
+
+
+def _patience(resources: Resources) -> float:
+    """How long a submit may wait for a slot."""
+    configured = resources.settings.adapter_admission_wait_seconds
+    one_is_leaving = any(job.is_leaving for job in resources.registry.live.values())
+    return max(configured, LEAVING_JOB_SECONDS if one_is_leaving else 0)

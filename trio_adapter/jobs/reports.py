@@ -1,0 +1,39 @@
+"""Turns the moves of jobs into metrics and log lines."""
+
+from trio_adapter import errors, metrics
+from trio_adapter.jobs.job import MOVES, Job, Phase
+from trio_adapter.logs import about, log
+
+_JOBS = {phase: metrics.JOBS.labels(phase.name.lower()) for phase in MOVES}
+_SECONDS = {phase: metrics.PHASE_SECONDS.labels(phase.name.lower()) for phase in MOVES}
+
+
+def report_arrival() -> None:
+    _JOBS[Phase.UPLOADING].inc()
+
+
+def report_move(job: Job, left: Phase, seconds: float) -> None:
+    _SECONDS[left].observe(seconds)
+    _JOBS[left].dec()
+    if job.phase is not Phase.GONE:
+        _JOBS[job.phase].inc()
+    if (left, job.phase) == (Phase.UPLOADING, Phase.QUEUED):
+        log.info("task %s accepted", job.id, extra=about(job.id))
+    elif job.phase is Phase.CHECKING:
+        metrics.BYTES.labels("result").inc(job.folder.result.size)
+    elif job.phase is Phase.READY:
+        metrics.FAILURES_IN_A_ROW.clear()
+    elif job.phase is Phase.CLEANING and job.is_accepted:
+        _report_outcome(job)
+
+
+def _report_outcome(job: Job) -> None:
+    if job.error is None:
+        metrics.OUTCOMES.labels("delivered").inc()
+        log.info("task %s delivered", job.id, extra=about(job.id))
+        return
+    cause = job.error.label()
+    metrics.OUTCOMES.labels(cause).inc()
+    if job.failure not in {None, errors.Cancelled, errors.Abandoned}:
+        metrics.FAILURES_IN_A_ROW.labels(cause).inc()
+    log.warning("task %s ended: %s", job.id, job.error.__name__, extra=about(job.id, cause))

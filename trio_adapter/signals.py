@@ -1,0 +1,40 @@
+"""What each signal means. This loads before everything else, so it imports nothing of weight."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+LONGEST_STOP = 7
+
+
+def _stopping() -> list[signal.Signals]:
+    is_under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    return [signal.SIGTERM, signal.SIGINT] + ([] if is_under_nohup else [signal.SIGHUP])
+
+
+def exit_on_any() -> None:
+    """For start-up. As PID 1, a process without a handler would never get the signal."""
+    for number in (*_stopping(), signal.SIGQUIT):
+        signal.signal(number, lambda *_: sys.exit(0))
+
+
+def obey(hand_over: Callable[[], None], stop: Callable[[], None]) -> None:
+    """The callbacks run in a signal handler, between any two steps of the main thread.
+
+    These are plain handlers and not Trio's, so that the second signal and the limit on a stop
+    work even while the event loop is busy or stuck.
+    """
+
+    def exit_now(*_: object) -> None:
+        os._exit(0)  # the next start deletes what this leaves in the spool
+
+    def begin_to_stop(*_: object) -> None:
+        for number in (*_stopping(), signal.SIGALRM):
+            signal.signal(number, exit_now)
+        signal.alarm(LONGEST_STOP)
+        stop()
+
+    signal.signal(signal.SIGQUIT, lambda *_: hand_over())
+    for number in _stopping():
+        signal.signal(number, begin_to_stop)

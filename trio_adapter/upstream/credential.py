@@ -1,0 +1,40 @@
+"""The token for a remote Docling. One that comes from a file is read anew for each call."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import trio
+
+from trio_adapter.settings import Settings, fits_a_header, read_token
+
+READ_SECONDS = 1
+
+
+class Credential:
+    def __init__(self, settings: Settings) -> None:
+        self._file = settings.api_token_file
+        self._token = settings.token
+        self._has_worked = False
+        self._readers = trio.CapacityLimiter(1)  # a mount that hangs then costs one thread
+
+    @property
+    def may_be_rotating(self) -> bool:
+        """Whether a refusal can mean that one side has a new token and the other not yet."""
+        return self._file is not None and self._has_worked
+
+    def note_accepted(self) -> None:
+        self._has_worked = True
+
+    async def current(self) -> str:
+        """A file that is being replaced may be missing or empty, and the last token then stays."""
+        if self._file is not None:
+            with trio.move_on_after(READ_SECONDS), suppress(OSError):
+                token = await self.read(self._file)
+                if token and fits_a_header(token):
+                    self._token = token
+        return self._token
+
+    async def read(self, file: Path) -> str:
+        return await trio.to_thread.run_sync(
+            read_token, file, abandon_on_cancel=True, limiter=self._readers
+        )

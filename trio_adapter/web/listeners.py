@@ -1,0 +1,54 @@
+"""Opens the listening sockets, and closes them without losing a connection."""
+
+import ctypes
+import socket
+import struct
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from resource import RLIMIT_NOFILE, getrlimit, setrlimit
+
+import trio
+
+from trio_adapter.errors import SetupError
+from trio_adapter.settings import Settings
+
+SO_ATTACH_FILTER = 26
+# Classic BPF: load the TCP flags; if SYN is set, drop the packet; else keep it whole.
+DROP_SYN = [(0x30, 0, 0, 13), (0x45, 0, 1, 0x02), (0x06, 0, 0, 0), (0x06, 0, 0, 0xFFFFFFFF)]
+
+
+async def listen(settings: Settings) -> list[trio.SocketListener]:
+    # The usual soft limit of 1024 descriptors would run out before the cap on connections.
+    soft, hard = getrlimit(RLIMIT_NOFILE)
+    wanted = 2 * (settings.adapter_max_connections + settings.adapter_max_jobs) + 256
+    with suppress(ValueError, OSError):
+        setrlimit(RLIMIT_NOFILE, (max(soft, wanted if hard < 0 else min(wanted, hard)), hard))
+    host, port = settings.adapter_host.strip("[]"), settings.adapter_port
+    try:
+        return await trio.open_tcp_listeners(port, host=host)
+    except (OSError, UnicodeError) as error:
+        raise SetupError(
+            f"DOCLING_ADAPTER_HOST, DOCLING_ADAPTER_PORT: cannot listen on {host}:{port}: {error}"
+        ) from None
+
+
+def close_after_its_queue(listener: trio.SocketListener) -> Iterator[trio.SocketStream]:
+    """Yield the connections that the kernel has already accepted. Closing would reset them."""
+    family, kind = listener.socket.family, listener.socket.type
+    with socket.fromfd(listener.socket.fileno(), family, kind) as twin, suppress(OSError):
+        listener.socket.close()
+        _ignore_newcomers(twin)
+        twin.setblocking(False)
+        while True:
+            with suppress(ConnectionAbortedError):
+                yield trio.SocketStream(trio.socket.from_stdlib_socket(twin.accept()[0]))
+
+
+def _ignore_newcomers(listener: socket.socket) -> None:
+    """A client that calls between the last accept and the close is refused on its next try."""
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *op) for op in DROP_SYN))
+    program = struct.pack("HP", len(DROP_SYN), ctypes.addressof(code))
+    if sys.platform == "linux":
+        with suppress(OSError):
+            listener.setsockopt(socket.SOL_SOCKET, SO_ATTACH_FILTER, program)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Callable
 
 LONGEST_STOP = 7
@@ -13,10 +12,15 @@ def _stopping() -> list[signal.Signals]:
     return [signal.SIGTERM, signal.SIGINT] + ([] if is_under_nohup else [signal.SIGHUP])
 
 
+def _exit_now(*_: object) -> None:
+    """`sys.exit` only raises, and whatever code is running could catch that."""
+    os._exit(0)  # the next start deletes what this leaves in the spool
+
+
 def exit_on_any() -> None:
     """For start-up. As PID 1, a process without a handler would never get the signal."""
     for number in (*_stopping(), signal.SIGQUIT):
-        signal.signal(number, lambda *_: sys.exit(0))
+        signal.signal(number, _exit_now)
 
 
 def obey(hand_over: Callable[[], None], stop: Callable[[], None]) -> None:
@@ -26,12 +30,9 @@ def obey(hand_over: Callable[[], None], stop: Callable[[], None]) -> None:
     work even while the event loop is busy or stuck.
     """
 
-    def exit_now(*_: object) -> None:
-        os._exit(0)  # the next start deletes what this leaves in the spool
-
     def begin_to_stop(*_: object) -> None:
         for number in (*_stopping(), signal.SIGALRM):
-            signal.signal(number, exit_now)
+            signal.signal(number, _exit_now)
         signal.alarm(LONGEST_STOP)
         stop()
 

@@ -1,9 +1,15 @@
-"""The production job code in virtual time.
+"""The simulator: the production code in virtual time.
 
-plan.py        the vocabulary: what a client does, and what goes wrong for it
-fakes.py       a spool and a Docling in memory, which act out the plans
-world.py       runs plans against the real jobs
-invariants.py  what must hold after every step of every task
-fuzz.py        random worlds, by Hypothesis
-mutants.py     breaks the job code on purpose, to show that the harness notices
+plan.py        the vocabulary: what a client does, and what goes wrong for it or for Docling
+disk.py        a spool in memory
+docling.py     a Docling and its token file in memory, with a timeline of their own
+clients.py     a client that calls the jobs directly, and one that speaks HTTP over memory streams
+visit.py       one client with one document, and all that was seen to happen to it
+world.py       wires these to the real service
+invariants.py  what must hold after every step, and that no deadline is late
+reasons.py     that every loss has a reason in its world, and that no deadline is early
+probes.py      the rare states that the random worlds must reach
+scenarios.py   draws a random world, and plays it
+fuzz.py        plays many, on every core, and shrinks one that fails
+mutants.py     breaks the code on purpose, to show that the random worlds notice
 """

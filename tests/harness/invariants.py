@@ -4,25 +4,25 @@ import math
 
 import trio
 
-from tests.harness.fakes import VISIT
-from trio_adapter import errors
+from tests.harness.plan import ROUNDING, VISIT
 from trio_adapter.jobs import registry
 from trio_adapter.jobs.job import Phase
-from trio_adapter.settings import Kind
+from trio_adapter.jobs.reports import report_move
+from trio_adapter.settings import LONGEST_BACKOFF, Kind
 
-SHUTDOWN_SECONDS = 5
-ROUNDING = 1e-6
+GRACE_SECONDS = 5
+DRAIN_SECONDS = 1
+NOTICE_SECONDS = 2
 
 
 class Invariants(trio.abc.Instrument):
     def __init__(self, world):
         self.world, self.require = world, world.require
-        self._queue = []  # visits, in the order in which they were accepted
         self._waiting = []  # visits that have asked for a slot, in order
         # Tasks that are woken together run in any order, so being passed is fine for an instant.
-        self._overtaken_for_slot, self._overtaken_for_turn = {}, {}
+        self._overtaken = {}
         self._tasks = set()
-        self._now = 0
+        self._now = self._last_turn_ended = 0
 
     def __enter__(self):
         trio.lowlevel.add_instrument(self)
@@ -33,86 +33,114 @@ class Invariants(trio.abc.Instrument):
         trio.lowlevel.remove_instrument(self)
 
     def watch_slots(self):
-        slots = self.world.desk.shared.slots
+        world, slots = self.world, self.world.jobs.resources.slots
         acquire, release = slots.acquire, slots.release
 
         async def watched_acquire(patience):
-            visit, began = VISIT.get(), trio.current_time()
+            visit = VISIT.get()
+            visit.slot_asked_at = began = trio.current_time()
+            had_to_wait = slots.taken == world.settings.adapter_max_jobs
+            visit.found_one_cleaning = any(v.phase is Phase.CLEANING for v in world.visits)
             self._waiting.append(visit)
             try:
                 await acquire(patience)
-                visit.slot_taken_at = trio.current_time()
-                _overtake(self._overtaken_for_slot, self._waiting, visit)
+                self._note_slot(visit, had_to_wait)
             finally:
                 self._waiting.remove(visit)
-                longest = max(self.world.settings.adapter_admission_wait_seconds, 1)
+                longest = max(world.settings.adapter_admission_wait_seconds, 1)
                 self._within(began, longest, "the wait for a slot ends at its deadline")
-                self._within(self._overtaken_for_slot.get(visit, math.inf), 0, "slots go in order")
+                self._within(self._overtaken.get(visit, math.inf), 0, "slots go in order")
 
         def watched_release():
             visit = VISIT.get()
             self.require(not visit.has_files, "deletion comes before release")
             self.require(visit.slot_freed_at is None, "a slot is released once")
             visit.slot_freed_at = trio.current_time()
+            if len(visit.folder.deletions) > 1:
+                world.reach("a deletion that succeeds after all")
             release()
 
         slots.acquire, slots.release = watched_acquire, watched_release
 
+    def _note_slot(self, visit, had_to_wait):
+        now = visit.slot_taken_at = trio.current_time()
+        visit.phase, visit.phases[Phase.UPLOADING] = Phase.UPLOADING, now
+        visit.has_slot.set()
+        for earlier in self._waiting[: self._waiting.index(visit)]:
+            self._overtaken.setdefault(earlier, now)
+        if had_to_wait and (visit.has_left or visit.patience.cancel_called):
+            self.world.reach("a slot handed to a waiter that has left")
+        if had_to_wait and not self.world.settings.adapter_admission_wait_seconds:
+            self.world.reach("a submit that waits for a job that is leaving")
+
+    def watch_move(self, job, left, seconds):
+        """Stands in for the jobs' own observer."""
+        report_move(job, left, seconds)
+        world, now = self.world, trio.current_time()
+        [visit] = [visit for visit in world.visits if visit.folder is job.folder]
+        visit.job, visit.phase, visit.phases[job.phase] = job, job.phase, now
+        if left in {Phase.CONVERTING, Phase.CHECKING}:
+            visit.seconds_converting += seconds
+            self._last_turn_ended = now
+        if job.phase is Phase.QUEUED and left is Phase.UPLOADING:
+            visit.last_attended = now
+        elif job.phase is Phase.QUEUED and visit.losses > visit.losses_seen:
+            visit.seconds_converting = 0
+        elif job.phase is Phase.CONVERTING:
+            self._check_turn(visit)
+        elif job.phase is Phase.DOWNLOADING:
+            if now == visit.phases[Phase.READY] + world.settings.adapter_result_ttl_seconds:
+                world.reach("a claim on the TTL's tick")
+        elif job.phase is Phase.CLEANING and job.is_accepted:
+            world.reasons.check_outcome(visit, left)
+        visit.losses_seen = visit.losses
+
+    def _check_turn(self, visit):
+        visits = self.world.visits
+        visit.first_turn = min(visit.first_turn, trio.current_time())
+        queue = [other.job.number for other in visits if other.phase is Phase.QUEUED]
+        self.require(all(visit.job.number < number for number in queue), "turns go in order")
+        converting = [other for other in visits if other.is_converting]
+        self.require(len(converting) <= self.world.settings.turns, "turns are limited")
+        is_alone = len(converting) == 1 or not any(other.losses_seen for other in converting)
+        self.require(is_alone, "a document that was lost is sent alone")
+
     def task_spawned(self, task):
-        if task.name in {"job", "errand"}:
+        if task.name in {"job", "call", "outage", "connection"}:
             self._tasks.add(task)
 
     def task_exited(self, task):
         self._tasks.discard(task)
 
+    def before_task_step(self, task):
+        """Before the first step at a new time, so that a phase that overran is caught as it ends."""
+        if self._now != (now := trio.current_time()):
+            self._now = now
+            for visit in self.world.visits:
+                if visit.phase not in {None, Phase.GONE}:
+                    self._check_lateness(visit)
+
     def after_task_step(self, task):
-        world, settings = self.world, self.world.settings
-        if world.desk is None:
-            return
-        known = world.desk.shared.registry
-        self.require(
-            len(world.spool.folders) <= world.slots_taken <= settings.adapter_max_jobs,
-            "job folders <= slots held <= MAX_JOBS",
-        )
-        self.require(len(known.failed) <= registry.MOST_FAILURES, "the table of failures is capped")
-        at_docling = 0
-        clock_has_moved, self._now = self._now != trio.current_time(), trio.current_time()
-        for visit in world.visits:
-            if visit.job is None and visit.folder is not None:
-                result = visit.folder.result
-                visit.job = next((j for j in known.live.values() if j.result is result), None)
-            if visit.job is not None:
-                if clock_has_moved:
-                    # The phase as last seen, so that one which overran is caught even as it ends.
-                    self._check_deadlines(visit, max(visit.phases, default=None))
-                self._check_job(visit)
-                at_docling += self._occupies_docling(visit)
-        self.require(at_docling <= settings.turns, "Docling is kept within the concurrency")
+        world = self.world
+        if world.jobs is not None:
+            self.require(
+                len(world.spool.folders) <= world.slots_taken <= world.settings.adapter_max_jobs,
+                "job folders <= slots held <= MAX_JOBS",
+            )
+            failures = len(world.jobs.resources.registry.failed)
+            self.require(failures <= registry.MOST_FAILURES, "the table of failures is capped")
+            if failures == registry.MOST_FAILURES:
+                world.reach("a full table of failures")
 
-    def _check_job(self, visit):
-        job, settings = visit.job, self.world.settings
-        if Phase.GONE in visit.phases:
-            return
-        if job.phase not in visit.phases:
-            if job.accepted and visit not in self._queue:
-                self._queue.append(visit)
-                visit.last_attended = trio.current_time()
-            if job.phase is Phase.CONVERTING:
-                _overtake(self._overtaken_for_turn, self._queue, visit)
-            if job.phase is Phase.CLEANING:
-                self._check_cause(visit)
-            visit.phases[job.phase] = trio.current_time()
-        self.require(
-            len(visit.attempts) <= settings.adapter_upstream_max_attempts, "attempts are capped"
-        )
-
-    def _check_deadlines(self, visit, phase):
-        settings = self.world.settings
-        conversion = (Phase.CONVERTING, settings.inference_timeout_seconds)
+    def _check_lateness(self, visit):
+        settings, phase = self.world.settings, visit.phase
+        conversion = settings.inference_timeout_seconds
+        if settings.is_patient:
+            conversion += LONGEST_BACKOFF * visit.heard.count(429)
         limits = {
             Phase.UPLOADING: (phase, settings.upload_timeout_seconds),
-            Phase.CONVERTING: conversion,
-            Phase.CHECKING: conversion,
+            Phase.CONVERTING: (phase, conversion),
+            Phase.CHECKING: (Phase.CONVERTING, conversion),
             Phase.READY: (phase, settings.adapter_result_ttl_seconds),
             Phase.DOWNLOADING: (phase, settings.adapter_download_timeout_seconds),
         }
@@ -120,64 +148,69 @@ class Invariants(trio.abc.Instrument):
             start, seconds = limits[phase]
             self._within(visit.phases[start], seconds, f"{phase.name} ends at its deadline")
         if phase is Phase.QUEUED:
-            self._within(self._overtaken_for_turn.get(visit, math.inf), 0, "turns go in order")
-        if phase and Phase.QUEUED <= phase <= Phase.READY and not visit.polling:
+            self._check_queue(visit)
+        if Phase.QUEUED <= phase <= Phase.READY and not visit.polling and not visit.has_left:
             seconds = settings.adapter_abandon_after_seconds or math.inf
             self._within(visit.last_attended, seconds, "an unattended job is abandoned")
+        if phase is Phase.CLEANING:
+            self.require(not visit.downloading or self.world.server, "no download outlives its job")
+        attempts = settings.adapter_upstream_max_attempts
+        self.require(visit.heard.count(429) <= attempts, "attempts are capped")
+
+    def _check_queue(self, visit):
+        """A job waits only behind another, or for an outage that is not older than the wait."""
+        world, settings = self.world, self.world.settings
+        if any(other.is_converting for other in world.visits):
+            return
+        free_since = max(visit.phases[Phase.QUEUED], self._last_turn_ended, self._kept_until())
+        if self._now <= free_since + ROUNDING:
+            return
+        trouble = world.reasons.latest_trouble()
+        self.require(trouble is not None, "a free turn is taken")
+        if trouble:
+            seconds = NOTICE_SECONDS
+            self._within(max(free_since, trouble[1]), seconds, "Docling's return is noticed")
+            wait = settings.adapter_outage_wait_seconds
+            self._within(free_since, wait + 2 * seconds, "an outage holds no job past the wait")
+
+    def _kept_until(self):
+        """Atlas converts on after a cancel, and the adapter must reckon with that."""
+        settings, until = self.world.settings, 0
+        for visit in self.world.visits if settings.kind is Kind.ATLAS else []:
+            if visit.work and visit.phase >= Phase.CLEANING:
+                ends = max([visit.work.ends, *(span[1] for span in visit.failed_calls)])
+                deadline = visit.phases[Phase.CONVERTING] + settings.inference_timeout_seconds
+                until = max(until, ends if settings.is_patient else min(ends, deadline))
+                if visit.phases[Phase.CLEANING] < self._now <= until:
+                    self.world.reach("a turn kept for a job that has left")
+        return until
 
     def _within(self, start, seconds, rule):
         self.require(trio.current_time() <= start + seconds + ROUNDING, rule)
 
-    def _occupies_docling(self, visit):
-        """Atlas converts on after a cancel, and the adapter must reckon with that."""
-        if visit.job.phase is Phase.CONVERTING:
-            return True
-        if visit.docling_ends <= self._now:
-            return False
-        settings = self.world.settings
-        turn_ends = visit.phases.get(Phase.CONVERTING, 0) + settings.inference_timeout_seconds
-        converts_on = trio.current_time() < min(visit.docling_ends, turn_ends) - ROUNDING
-        is_open = not self.world.desk.shared.registry.closed
-        return settings.kind is Kind.ATLAS and converts_on and is_open
+    def check_clients(self):
+        downloading = any(visit.downloading for visit in self.world.visits)
+        self.require(not downloading, "no download outlives its job")
 
-    def _check_cause(self, visit):
-        """No job is lost without a reason in its own plan."""
-        plan, error = visit.plan, visit.job.error
-        answers = {answer.what for answer in plan.answers}
-        fault = plan.disk_fault and plan.disk_fault[1]
-        reasons = {
-            errors.InternalError: fault in {"error", "bug"} or "bug" in answers,
-            errors.OutOfSpace: fault == "full",
-            errors.Busy: 429 in answers,
-            errors.Unreachable: answers & {"refused", "dies", 502},
-            errors.CouldNotConvert: 500 in answers,
-            errors.InvalidResult: "cut" in answers,
-            errors.ResultTooLarge: "endless" in answers,
-            errors.Abandoned: self.world.settings.adapter_abandon_after_seconds
-            and not visit.claims,
-            errors.Expired: not visit.claims,
-            None: visit.claims,
-        }
-        self.require(reasons.get(error, True), f"{error and error.__name__} has a reason")
-
-    def check_after_shutdown(self):
+    def check_after_stop(self):
         world = self.world
-        took = world.shutdown_ended - world.shutdown_began
-        self.require(took <= SHUTDOWN_SECONDS + ROUNDING, "shutdown ends within its grace")
-        self.require(not self._tasks, "no task outlives shutdown")
-        self.require(not world.downloads, "no download outlives its job")
+        took = world.stop_ended - world.stop_began
+        limit = GRACE_SECONDS + DRAIN_SECONDS * bool(world.server)
+        self.require(took <= limit + ROUNDING, "a stop ends within its grace")
+        self.require(not self._tasks, "no task outlives a stop")
         undeletable = 0
         for visit in world.visits:
             if visit.slot_taken_at is not None and visit.slot_freed_at is None:
-                is_stuck = visit.plan.deletion_fails and took >= SHUTDOWN_SECONDS - ROUNDING
-                self.require(is_stuck, "every slot comes back")
+                is_stuck = visit.plan.deletion_fails or visit.folder.busy_until > world.stop_began
+                self.require(is_stuck and took >= GRACE_SECONDS - ROUNDING, "every slot comes back")
+                world.reach("a stop gives up on a deletion")
                 undeletable += 1
             elif visit.job is not None:
                 self.require(visit.job.phase is Phase.GONE, "every job ends")
         self.require(world.slots_taken == undeletable, "every slot comes back")
-        self.require("SECRET" not in "".join(world.said), "no token, name or content is told")
-
-
-def _overtake(since, queue, visit):
-    for earlier in queue[: queue.index(visit)]:
-        since.setdefault(earlier, trio.current_time())
+        said = "\n".join(world.said)
+        self.require("SECRET" not in said, "no token, name or content is told")
+        is_quiet = "a connection ended" not in said and "a request ended" not in said
+        self.require(is_quiet, "no client's leaving is logged as an error")
+        began, ended = said.count("Docling is out"), said.count("Docling is back")
+        self.require(began - ended in {0, 1}, "an outage is logged once as it begins and ends")

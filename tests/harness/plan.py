@@ -1,24 +1,67 @@
 """The vocabulary of scenarios. All times are virtual seconds."""
 
 import math
+from contextvars import ContextVar
 from dataclasses import dataclass
 
-FOREVER = math.inf
+FOREVER = math.inf  # or until the world is healed
+ROUNDING = 1e-6
 
 TOKEN = "SECRET-token"
 NAME = "SECRET-name"
 CONTENT = b"SECRET-content"
+SECRETS = f"{TOKEN} {NAME} {CONTENT}"  # what a careless library would put in an exception
 
 DISK_STEPS = ("create", "write upload", "read upload", "write result", "check", "read result")
+
+# A job inherits its submitter's context, so the fakes can tell whose job is calling.
+VISIT = ContextVar("visit")
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What Docling does with one attempt."""
+    """What Docling does with one sending of a document.
 
-    what: int | str = 200  # a status code, or "refused", "stalls", "dies", "cut", "endless", "bug"
+    `what` is a status code, or:
+    "refused"   the connection is refused
+    "stalls"    the upload is not read
+    "dies"      the conversion is lost: Atlas's connection drops, docling-serve's worker is killed
+    "kills"     the document takes all of Docling down for a while
+    "cut"       the result ends early
+    "endless"   the result never ends
+    "garbage"   the result is no zip
+    "outgrows"  mending the result would overrun the slot's share of the spool
+    "bug"       the HTTP client raises something unforeseen
+    """
+
+    what: int | str = 200
     after: float = 0  # spent converting
     retry_after: float | None = None
+
+
+@dataclass(frozen=True)
+class Spell:
+    """A stretch of Docling's own timeline, which all documents share.
+
+    "down"         it refuses connections, drops those that it has, and forgets every task
+    "cut off"      the same, except that it converts on and forgets nothing
+    "vanished"     nothing is answered, not even a connection attempt
+    "resets"       connections are accepted and then reset
+    502, 503       a proxy answers that
+    "busy"         another caller has Docling's attention
+    "stalls uploads", "stalls polls", "stalls fetches"
+    "new token"    Docling changes its token at the beginning, and the file follows at the end
+    "new file"     the file changes first, and Docling follows
+    "no file"      the token file is missing or empty
+    """
+
+    what: int | str
+    begins: float
+    lasts: float
+
+    @property
+    def ends(self):
+        return self.begins + self.lasts
 
 
 @dataclass(frozen=True)
@@ -30,14 +73,17 @@ class Poll:
 @dataclass(frozen=True)
 class Download:
     at: float
-    takes: float = 0  # the reader stalls for this long on the last chunk
+    takes: float = 0  # the reader stalls for this long
     leaves_after: float = FOREVER
-    polls_first: bool = False  # as LightRAG does; `at` then counts from the end of that poll
+    polls_first: bool = False  # as LightRAG does; `at` then counts from the job's end
 
 
 @dataclass(frozen=True)
 class Cancel:
     at: float
+
+
+LIKE_LIGHTRAG = (Download(0, polls_first=True),)
 
 
 @dataclass(frozen=True)
@@ -48,9 +94,11 @@ class Plan:
     upload_takes: float = 0
     upload_is_broken: bool = False
     leaves_after: float = FOREVER  # disconnects before its submit is answered
-    answers: tuple[Answer, ...] = (Answer(),)  # one for each attempt; the last repeats
+    answers: tuple[Answer, ...] = (Answer(),)  # one for each sending; the last repeats
     check_takes: float = 0
-    disk_fault: tuple[str, str] | None = None  # one of DISK_STEPS, and "full", "error" or "bug"
+    disk_takes: float = 0  # for each read and write
+    # One of DISK_STEPS, and "full", "error", "bug" or the seconds for which it hangs.
+    disk_fault: tuple[str, str | float] | None = None
     deletion_takes: float = 0
     deletion_fails: float = 0  # this many times
     then: tuple[Poll | Download | Cancel, ...] = ()

@@ -42,9 +42,9 @@ async def test_the_conversion_deadline_starts_with_the_turn():
         world.send(answers=converts_in(800))
         second = world.send(arrives=1, answers=converts_in(FOREVER))
         await world.at(799)
-        assert (second.state, world.desk.position(second.job)) == ("pending", 1)
+        assert (second.state, world.jobs.position(second.job)) == ("pending", 1)
         await world.at(1700 - TICK)
-        assert (second.state, world.desk.position(second.job)) == ("started", None)
+        assert (second.state, world.jobs.position(second.job)) == ("started", None)
         await world.at(1700)
         assert second.state is errors.TimedOut
 
@@ -217,4 +217,4 @@ async def test_shutdown_gives_a_stuck_deletion_5_seconds():
     async with open_world() as world:
         stuck, other = world.send(deletion_fails=FOREVER), world.send(deletion_fails=2)
         await world.at(10)
-    assert (world.shutdown_ended, stuck.has_files, other.has_files) == (15, True, False)
+    assert (world.stop_ended, stuck.has_files, other.has_files) == (15, True, False)

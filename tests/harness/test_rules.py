@@ -28,9 +28,9 @@ async def test_turns_go_in_order_and_positions_count_down():
     async with open_world(adapter_max_jobs=4, concurrency=2) as world:
         documents = [world.send(arrives=n, answers=converts_in(10)) for n in range(4)]
         await world.at(5)
-        assert [world.desk.position(d.job) for d in documents] == [None, None, 1, 2]
+        assert [world.jobs.position(d.job) for d in documents] == [None, None, 1, 2]
         await world.at(10)
-        assert [world.desk.position(d.job) for d in documents] == [None, None, None, 1]
+        assert [world.jobs.position(d.job) for d in documents] == [None, None, None, 1]
         await world.at(30)
         assert [d.attempts for d in documents] == [[0], [1], [10], [11]]
 
@@ -190,7 +190,7 @@ async def test_shutdown_ends_every_phase_at_once(crash):
         await world.at(10)
         if crash:
             raise Crash
-    assert (world.shutdown_ended, world.spool.folders, world.slots_taken) == (10, set(), 0)
+    assert (world.stop_ended, world.spool.folders, world.slots_taken) == (10, set(), 0)
     assert (downloading.hung_up_at, polled.replies) == (10, [(10, errors.Cancelled)])
     assert uploading.state is waiting.state is errors.ShuttingDown
     with pytest.raises(errors.ShuttingDown):

@@ -1,22 +1,32 @@
-"""Runs plans against the production jobs."""
+"""Wires the fakes and the visits to the production code."""
 
 import logging
 import math
-from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
 
 import trio
 import trio.testing
 
-from tests.harness.fakes import VISIT, MemoryDocling, MemorySpool
+from tests.harness.disk import MemorySpool
+from tests.harness.docling import RESULT_LIMIT, MemoryDocling, TokenFile
 from tests.harness.invariants import Invariants
-from tests.harness.plan import CONTENT, NAME, TOKEN, Cancel, Download, Plan, Poll
-from trio_adapter import errors
-from trio_adapter.jobs.desk import open_desk
-from trio_adapter.settings import Settings
-from trio_adapter.upstream.kinds import make_remote
-from trio_adapter.upstream.protocol import Document
+from tests.harness.plan import FOREVER, TOKEN, Plan
+from tests.harness.probes import PROBES
+from tests.harness.reasons import Reasons
+from tests.harness.visit import Visit
+from trio_adapter import metrics
+from trio_adapter.jobs import registry
+from trio_adapter.jobs.manager import open_jobs
+from trio_adapter.service import open_server
+from trio_adapter.settings import PatientSettings, Settings
+from trio_adapter.state import Mode, ServiceState
+from trio_adapter.upstream.kinds import open_upstream
 
-DEFAULTS = Settings(adapter_upstream_endpoint="http://docling.invalid", api_token=TOKEN)
+# Faults give way this long after a stop, so that a broken stop fails instead of hanging.
+OVERDUE_SECONDS = 100
 
 
 def run_in_virtual_time(main, *arguments, **_):
@@ -25,138 +35,27 @@ def run_in_virtual_time(main, *arguments, **_):
 
 
 class Crash(Exception):
-    """Raise it in a world to end the service as a bug would."""
-
-
-class Visit:
-    """One client with one document, and all that was seen to happen to it."""
-
-    def __init__(self, world, plan, number):
-        self.plan = plan
-        self.content = CONTENT + b" %d" % number
-        self.expected_result = b"the zip of " + self.content * 2
-        self.job = self.folder = self.refusal = self.answered_at = None
-        self.slot_taken_at = self.slot_freed_at = self.hung_up_at = None
-        self.answer, self.docling_ends = None, -math.inf
-        self.attempts, self.upstream_polls, self.fetches = [], [], []
-        self.phases = {}  # when each began
-        self.replies = []  # (time, what a poll, download or cancel got)
-        self.claims = self.polling = 0
-        self.last_attended = 0
-        self._world = world
-
-    @property
-    def state(self):
-        """What a client would learn now: a status, the type of a failure or refusal, or "gone"."""
-        if self.answered_at is None:
-            return "submitting"
-        if self.refusal:
-            return self.refusal
-        try:
-            job = self._world.desk.find(self.job.id)
-        except errors.UnknownTask:
-            return "gone"
-        return job.failure or job.status
-
-    @property
-    def has_files(self):
-        return self.folder is not None and self.folder.exists
-
-    async def run(self):
-        VISIT.set(self)
-        await trio.sleep_until(self.plan.arrives)
-        with trio.move_on_after(self.plan.leaves_after):
-            try:
-                await self._world.desk.submit(self._upload)
-            except errors.AdapterError as refusal:
-                self.refusal = type(refusal)
-                self._world.said.append(repr(refusal))
-            self.answered_at = trio.current_time()
-        if self.answered_at is not None and not self.refusal:
-            async with trio.open_nursery() as nursery:
-                for action in self.plan.then:
-                    nursery.start_soon(self._act, action)
-
-    async def _upload(self, file):
-        await file.write(0, [self.content[:4]])
-        await trio.sleep(self.plan.upload_takes)
-        if self.plan.upload_is_broken:
-            raise errors.BrokenForm
-        await file.write(4, [self.content[4:]])
-        return Document(f"{NAME}.pdf", file, [])
-
-    async def _act(self, action):
-        if isinstance(action, Download) and action.polls_first:
-            with suppress(errors.UnknownTask):
-                await self._poll(Poll(at=0, wait=60))
-        await trio.sleep(action.at)
-        act = {Poll: self._poll, Download: self._download, Cancel: self._cancel}[type(action)]
-        try:
-            reply = await act(action)
-        except errors.Refusal as refusal:
-            reply = type(refusal)
-        self.replies.append((trio.current_time(), reply))
-
-    async def _poll(self, poll):
-        self.polling += 1
-        try:
-            job = await self._world.desk.poll(self.job.id, poll.wait)
-        finally:
-            self.polling -= 1
-            self.last_attended = trio.current_time()
-        return job.failure or job.status
-
-    async def _cancel(self, cancel):
-        began = trio.current_time()
-        is_gone = await self._world.desk.cancel(self.job.id)
-        self._world.require(trio.current_time() <= began + 2, "a cancel never hangs")
-        if is_gone and not self._world.desk.shared.registry.closed:
-            is_free = not self.has_files and self.slot_freed_at is not None
-            self._world.require(is_free, "a cancel succeeds only once files and slot are free")
-        return "cancelled" if is_gone else "still deleting"
-
-    async def _download(self, download):
-        connection = trio.move_on_after(download.leaves_after)
-
-        def hang_up():
-            self.hung_up_at = trio.current_time()
-            connection.cancel()
-
-        transfer = self._world.desk.find(self.job.id).claim(hang_up)
-        self.claims += 1
-        self._world.require(self.claims == 1, "one claim at most")
-        self._world.downloads += 1
-        received = b""
-        try:
-            with connection:
-                async with aclosing(transfer.chunks()) as chunks:
-                    async for chunk in chunks:
-                        received += chunk
-                        if len(received) == self.job.result.size:
-                            await trio.sleep(download.takes)
-                self._world.require(received == self.expected_result, "a download is whole")
-                return "downloaded"
-            return "interrupted"
-        finally:
-            transfer.close()
-            self._world.downloads -= 1
+    pass
 
 
 class World:
-    def __init__(self, settings, clients):
+    def __init__(self, settings, spells):
         self.settings = settings
-        self.spool, self.docling = MemorySpool(self), MemoryDocling(self)
-        self.desk = None
+        self.state = ServiceState()
+        self.spool, self.docling = MemorySpool(self), MemoryDocling(self, spells)
+        self.reasons = Reasons(self)
+        self.jobs = self.server = self.clients = None
         self.visits, self.said, self.broken = [], [], []
-        self.downloads = 0
-        self.shutdown_began = self.shutdown_ended = math.inf
-        self._clients = clients
+        self.reached = set()
+        self.stop_began = self.stop_ended = math.inf
+        self.has_crashed = self.hands_over = False
+        self._healed = trio.Event()
 
     def send(self, plan=None, **details):
         """Start a client in the background."""
         visit = Visit(self, plan or Plan(**details), len(self.visits))
         self.visits.append(visit)
-        self._clients.start_soon(visit.run, name="client")
+        self.clients.start_soon(visit.run, name="client")
         return visit
 
     async def at(self, moment):
@@ -164,45 +63,118 @@ class World:
         await trio.sleep_until(moment)
         await trio.testing.wait_all_tasks_blocked()
 
-    @property
-    def slots_taken(self):
-        return self.desk.shared.slots.taken
+    async def sleep(self, seconds):
+        """For a fault that takes time. One that takes for ever ends when the world is healed."""
+        await (self._healed.wait() if seconds == FOREVER else trio.sleep(seconds))
+
+    def heal(self):
+        self._healed.set()
 
     @property
-    def is_overdue(self):
-        """Faults give way long after a shutdown, so that a broken one fails instead of hanging."""
-        return trio.current_time() > self.shutdown_began + 100
+    def is_healed(self):
+        return self._healed.is_set() or trio.current_time() > self.stop_began + OVERDUE_SECONDS
+
+    @property
+    def is_listening(self):
+        return self.state.mode is Mode.SERVING
+
+    @property
+    def is_stopping(self):
+        return self.state.mode is Mode.STOPPING
+
+    @property
+    def slots_taken(self):
+        return self.jobs.resources.slots.taken
 
     def require(self, holds, rule):
         """Noted and raised at the end: the job code would swallow an exception raised here."""
         if not holds and not self.broken:
             self.broken.append(f"broken at {trio.current_time():g} s: {rule}")
 
+    def reach(self, probe):
+        assert probe in PROBES
+        self.reached.add(probe)
+
+    def crash(self):
+        """End the service as a bug would."""
+        self.has_crashed = True
+        raise Crash
+
+    def hand_over(self):
+        self.hands_over = True
+        self.state.hand_over()
+        self.clients.start_soon(self._heal_in_the_end)
+
+    async def _heal_in_the_end(self):
+        """A fault that lasts for ever would keep a client, and so the hand-over, for ever."""
+        await trio.sleep(OVERDUE_SECONDS)
+        self.heal()
+        await trio.sleep(20 * OVERDUE_SECONDS)
+        self.require(False, "a hand-over ends")
+        self.state.stop()
+
+    def note_stop(self):
+        self.stop_began = trio.current_time()
+
+
+@cache
+def _defaults(patient):
+    return (PatientSettings if patient else Settings)(
+        adapter_upstream_endpoint="http://docling.invalid",
+        api_token=TOKEN,
+        max_file_size=1000,
+        adapter_max_result_bytes=RESULT_LIMIT,
+    )
+
 
 @asynccontextmanager
-async def open_world(**overrides):
-    """The adapter with its real defaults, bar `overrides`. Leaving the block shuts it down."""
-    settings = DEFAULTS.model_copy(update=overrides)
-    async with trio.open_nursery() as clients:
-        world = World(settings, clients)
-        upstream = make_remote(settings, world.docling)
-        with recording_logs(world.said), Invariants(world) as invariants:
-            try:
-                async with open_desk(settings, world.spool, upstream) as world.desk:
-                    invariants.watch_slots()
-                    try:
-                        yield world
-                    finally:
-                        world.shutdown_began = trio.current_time()
-            except* Crash:
-                pass
-            finally:  # a broken rule says more than whatever came of it
-                assert not world.broken, world.broken[0]
-            world.shutdown_ended = trio.current_time()
-            await trio.testing.wait_all_tasks_blocked()
-            invariants.check_after_shutdown()
-        clients.cancel_scope.cancel()
+async def open_world(*, spells=(), http=False, patient=False, token_file=False, **overrides):
+    """The adapter with its real deadlines, bar `overrides`. Leaving the block stops it.
+
+    With `http`, clients go through the real server, Hypercorn and Quart.
+    """
+    overrides["api_token_file"] = Path("token") if token_file else None
+    world = World(_defaults(patient).model_copy(update=overrides), spells)
+    settings, state = world.settings, world.state
+    metrics.OUTAGE.set(0)
+    with (
+        recording_logs(world.said),
+        Invariants(world) as invariants,
+        patch.object(registry, "report_move", invariants.watch_move),
+        state.on_stop(world.note_stop),
+    ):
+        try:
+            async with (
+                open_upstream(settings, world.docling, TokenFile(world)) as upstream,
+                open_jobs(settings, state, world.spool, upstream) as world.jobs,
+                trio.open_nursery() as world.clients,
+            ):
+                invariants.watch_slots()
+                async with (_serving_http if http else _serving_directly)(world):
+                    yield world
+                await trio.testing.wait_all_tasks_blocked()
+                invariants.check_clients()
+                world.clients.cancel_scope.cancel()
+        except* Crash:
+            pass
+        finally:  # a broken rule says more than whatever came of it
+            assert not world.broken, world.broken[0]
+        world.stop_ended = trio.current_time()
+        invariants.check_after_stop()
     assert not world.broken, world.broken[0]
+
+
+@asynccontextmanager
+async def _serving_http(world):
+    async with open_server(world.jobs, listeners=[]) as world.server:
+        yield
+
+
+@asynccontextmanager
+async def _serving_directly(world):
+    yield
+    world.state.stop()
+    await world.jobs.wait_until_all_are_gone()
 
 
 @contextmanager

@@ -1,0 +1,187 @@
+"""Draws a random world from a seed, and plays it."""
+
+import random
+from dataclasses import dataclass
+from unittest.mock import patch
+
+import trio
+from trio._core import _run as scheduler
+
+from tests.harness.plan import (
+    DISK_STEPS,
+    FOREVER,
+    LIKE_LIGHTRAG,
+    Answer,
+    Cancel,
+    Download,
+    Plan,
+    Poll,
+    Spell,
+    converts_in,
+)
+from tests.harness.world import open_world, run_in_virtual_time
+from trio_adapter.jobs import registry
+from trio_adapter.settings import Kind
+
+# Short deadlines on the grid of the plans' times, so that ties are the rule.
+DEADLINES = {
+    "upload_timeout_seconds": 4,
+    "adapter_result_ttl_seconds": 6,
+    "adapter_download_timeout_seconds": 4,
+    "adapter_upstream_backoff_seconds": 0.25,
+    "adapter_upstream_max_attempts": 3,
+}
+MOMENTS = [0, 1, 2, 3, 4, 6, 8, 10]
+DURATIONS = [1, 2, 4, FOREVER]
+HEALING_TIME = 80  # every spell is over by then
+LONGEST_LIFE = 2000
+BATCH = 3
+
+BAD_ANSWERS = [
+    *(401, 408, 413, 429, 500, 502, 503, 504),
+    *("refused", "stalls", "dies", "kills", "cut", "endless", "garbage", "outgrows", "bug"),
+]
+FAULTS_BY_STEP = [
+    [{"upload_takes": seconds} for seconds in DURATIONS] + [{"upload_is_broken": True}],
+    [{"leaves_after": seconds} for seconds in (0, 1, 2, 4)],
+    [{"answers": (Answer(what, after),)} for what in BAD_ANSWERS for after in (0, 2)],
+    [{"answers": (Answer(what, 1), Answer(after=2))} for what in BAD_ANSWERS],
+    [{"answers": (Answer(429, retry_after=pause), Answer(after=2))} for pause in (None, 2, 8)],
+    [{"answers": converts_in(seconds)} for seconds in (8, FOREVER)],
+    [{"check_takes": seconds} for seconds in DURATIONS] + [{"disk_takes": 0.5}] * 4,
+    [{"disk_fault": (s, f)} for s in DISK_STEPS for f in ("full", "error", "bug", 6, FOREVER)],
+    [{"deletion_takes": seconds} for seconds in (0.5, 1)],
+    [{"deletion_fails": times} for times in (1, 3, FOREVER)],
+]
+ACTIONS_BY_KIND = [
+    [Download(at, polls_first=True) for at in (0, 6)],
+    [Download(0, takes, polls_first=True) for takes in DURATIONS],
+    [Download(0, FOREVER, leaves_after, polls_first=True) for leaves_after in (0, 1, 4)],
+    [Download(at, takes) for at in MOMENTS for takes in (0, 4)],
+    [Poll(at, wait) for at in MOMENTS for wait in MOMENTS],
+    [Cancel(at) for at in MOMENTS],
+]
+SPELLS = [
+    *("down", "down", "cut off", "vanished", "resets", 502, 503, "busy"),
+    *("stalls uploads", "stalls polls", "stalls fetches"),
+]
+TOKEN_SPELLS = ["new token", "new file", "no file"]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    schedule: int  # seeds Trio's choice among the tasks that are ready together
+    options: dict
+    spells: tuple[Spell, ...]
+    plans: tuple[Plan, ...]
+    ending: str  # "heals", "stops", "crashes" or "hands over"
+    ends_at: float
+    leaves_at_step: tuple[int, int] | None  # a plan's index, and a step of the scheduler
+
+
+def draw(seed):
+    chance = random.Random(seed)
+    pick = chance.choice
+
+    def a_few_of(groups, counts):
+        """Each group is as likely as any other, whatever its size."""
+        return [pick(pick(groups)) for _ in range(pick(counts))]
+
+    def plan():
+        """A good journey with few faults. With many, few jobs would live to see the later steps."""
+        details = {"answers": converts_in(pick([0, 1, 2, 4])), "then": LIKE_LIGHTRAG}
+        for fault in a_few_of(FAULTS_BY_STEP, [0, 0, 1, 1, 2]):
+            details |= fault
+        if chance.random() < 0.35:
+            details["then"] = tuple(a_few_of(ACTIONS_BY_KIND, [0, 1, 2, 3]))
+        return Plan(arrives=pick(MOMENTS), **details)
+
+    options = {
+        "http": chance.random() < 0.1,
+        "patient": chance.random() < 0.3,
+        "token_file": chance.random() < 0.4,
+        "adapter_upstream_kind": pick([Kind.ATLAS, Kind.ATLAS, Kind.DOCLING_SERVE]),
+        "adapter_max_jobs": pick([1, 2, 3, 4]),
+        "concurrency": pick([1, 1, 2]),
+        # The longer one outlasts a stall, so that a stall is no excuse.
+        "inference_timeout_seconds": pick([8, 40]),
+        "adapter_admission_wait_seconds": pick([0, 4, 10, 100]),
+        "adapter_abandon_after_seconds": pick([0, 0, 0, 2, 4]),
+        "adapter_outage_wait_seconds": pick([0, 6, 16, 16, 45]),
+    }
+    kinds = SPELLS + TOKEN_SPELLS * 2 * options["token_file"]
+    spells = [
+        Spell(pick(kinds), pick([*MOMENTS, 2.5, 5, 15]), pick([0.5, 2, 5, 12, 20, 50]))
+        for _ in range(pick([0, 0, 1, 1, 1, 2]))
+    ]
+    plans = [plan() for _ in range(chance.randint(2, 5))]
+    endings = ["heals"] * 6 + ["stops", "stops", "crashes"] + ["hands over"] * 6 * options["http"]
+    # A disconnect between two steps of one instant, which no planned time can hit.
+    leaves = (
+        (chance.randrange(len(plans)), chance.randrange(400)) if chance.random() < 0.3 else None
+    )
+    return Scenario(
+        chance.randrange(2**16),
+        options,
+        tuple(spells),
+        tuple(plans),
+        pick(endings),
+        pick(MOMENTS),
+        leaves,
+    )
+
+
+class AtStep(trio.abc.Instrument):
+    """Acts between two steps of the scheduler, as a socket or a signal can."""
+
+    def __init__(self, step, action):
+        self.steps_left, self._action = step, action
+        trio.lowlevel.add_instrument(self)
+
+    def after_task_step(self, task):
+        self.steps_left -= 1
+        if self.steps_left == -1:
+            self._action()
+
+
+async def play(scenario):
+    async with open_world(spells=scenario.spells, **DEADLINES, **scenario.options) as world:
+        visits = [world.send(plan) for plan in scenario.plans]
+        if scenario.leaves_at_step and scenario.leaves_at_step[0] < len(visits):
+            index, step = scenario.leaves_at_step
+            AtStep(step, visits[index].leave)
+        if scenario.ending == "heals":
+            await _heal_and_require_delivery(world)
+        else:
+            await trio.sleep_until(scenario.ends_at)
+            if scenario.ending == "crashes":
+                world.crash()
+            if scenario.ending == "hands over":
+                world.hand_over()
+    return world
+
+
+async def _heal_and_require_delivery(world):
+    await world.at(HEALING_TIME)
+    world.heal()
+    with trio.move_on_after(LONGEST_LIFE) as patience:
+        for visit in world.visits:
+            await visit.is_over.wait()
+        await world.jobs.wait_until_all_are_gone()
+    world.require(not patience.cancelled_caught, "every job ends")
+    # Atlas may still be converting what it was left with.
+    await world.at(trio.current_time() + world.settings.inference_timeout_seconds + 5)
+    for _ in range(BATCH):
+        visit = world.send(then=LIKE_LIGHTRAG)
+        with trio.move_on_after(LONGEST_LIFE):
+            await visit.is_over.wait()
+        world.require(visit.is_delivered, "a healed world delivers every document")
+
+
+def run(main, *arguments, schedule):
+    with (
+        patch.object(scheduler, "_ALLOW_DETERMINISTIC_SCHEDULING", True),
+        patch.object(scheduler, "_r", random.Random(schedule)),
+        patch.object(registry, "MOST_FAILURES", 2),
+    ):
+        return run_in_virtual_time(main, *arguments)

@@ -1,0 +1,164 @@
+"""One client with one document, and all that was seen to happen to it."""
+
+import math
+from functools import cache
+
+import trio
+
+from tests.harness.clients import DirectClient, Disconnected, HttpClient
+from tests.harness.plan import CONTENT, ROUNDING, VISIT, Cancel, Download, Poll
+from tests.peers.docling import zip_of
+from trio_adapter import errors
+from trio_adapter.jobs.job import Phase
+
+RUNNING = {"pending", "started"}
+
+
+@cache
+def _result_of(number):
+    return zip_of({"a.json": f'{{"SECRET": {number}}}'})
+
+
+class Visit:
+    def __init__(self, world, plan, number):
+        self.plan = plan
+        self.content = CONTENT + b" %d" % number
+        self.expected_result = _result_of(number)
+        self.client = (HttpClient if world.server else DirectClient)(world, self)
+        self.has_slot, self.is_over = trio.Event(), trio.Event()
+        self._world = world
+        self._scope = trio.CancelScope()
+        self.patience = trio.move_on_after(plan.leaves_after)  # with its submit
+
+        # What the client did and saw.
+        self.refusal = self.answered_at = self.hung_up_at = None
+        self.replies = []  # (time, what a poll, download or cancel got)
+        self.has_left = self.has_cancelled = self.is_delivered = False
+        self.downloads = []
+        self.polling = self.downloading = 0
+        self.last_attended = 0
+
+        # What the adapter did.
+        self.job = self.folder = None
+        self.slot_asked_at = self.slot_taken_at = self.slot_freed_at = None
+        self.phase, self.phases = None, {}  # when each last began
+        self.found_one_cleaning = False
+        self.first_turn = math.inf
+        self.seconds_converting = 0  # since Docling last lost it
+
+        # What Docling saw and did.
+        self.answer = self.work = None
+        self.attempts, self.upstream_polls, self.fetches = [], [], []
+        self.heard, self.failed_calls = [], []
+        self.losses = self.cut_results = 0
+        self.losses_seen = 0  # as of the job's last move
+        self.was_stalled = self.met_a_stranger = self.met_a_new_token = False
+
+    @property
+    def state(self):
+        """What a client would learn now: a status, the type of a failure or refusal, or "gone"."""
+        if self.answered_at is None:
+            return "submitting"
+        if self.refusal:
+            return self.refusal
+        if not self._world.jobs.knows(self.job.id):
+            return "gone"
+        return self.job.failure or self.job.status
+
+    @property
+    def has_files(self):
+        return self.folder is not None and self.folder.exists
+
+    @property
+    def is_converting(self):
+        return self.phase is Phase.CONVERTING
+
+    def leave(self):
+        """Disconnect, whatever is going on."""
+        self.has_left = True
+        self._scope.cancel()
+        self.client.close()
+
+    async def run(self):
+        VISIT.set(self)
+        try:
+            with self._scope:
+                await trio.sleep_until(self.plan.arrives)
+                if await self._submit():
+                    async with trio.open_nursery() as nursery:
+                        for action in self.plan.then:
+                            nursery.start_soon(self._act, action)
+        finally:
+            self.client.close()
+            self.is_over.set()
+
+    async def _submit(self):
+        with self.patience:
+            try:
+                await self.client.submit()
+            except errors.AdapterError as refusal:
+                self.refusal = type(refusal)
+                self._world.said.append(repr(refusal))
+                self._world.reasons.check_refusal(self)
+            except Disconnected:
+                self.refusal = Disconnected
+                self._world.reasons.check_disconnect(self)
+            self.answered_at = trio.current_time()
+            return not self.refusal
+        self.has_left = True
+        return False
+
+    async def _act(self, action):
+        act = {Poll: self._poll, Download: self._download, Cancel: self._cancel}[type(action)]
+        try:
+            if isinstance(action, Download) and action.polls_first:
+                while await self._poll(Poll(at=0, wait=60)) in RUNNING:
+                    pass
+            await trio.sleep(action.at)
+            reply = await act(action)
+        except errors.Refusal as refusal:
+            reply = type(refusal)
+            self._world.reasons.check_reply(self, reply)
+        except Disconnected:
+            reply = "interrupted"
+            self.hung_up_at = trio.current_time()
+            self._world.reasons.check_disconnect(self)
+        self.replies.append((trio.current_time(), reply))
+
+    async def _poll(self, poll):
+        due = trio.current_time() + min(max(poll.wait, 0), 60)
+        self.polling += 1
+        try:
+            reply = await self.client.poll(poll.wait)
+            self.last_attended = trio.current_time()
+        finally:
+            self.polling -= 1
+        ended = min(self.phases.get(phase, math.inf) for phase in (Phase.READY, Phase.CLEANING))
+        now = trio.current_time()
+        self._world.require(now <= due + ROUNDING, "a poll returns when its wait runs out")
+        is_due = reply not in RUNNING or (due - ROUNDING <= now <= ended)
+        self._world.require(is_due, "a poll returns no sooner than its wait or its job's end")
+        return reply
+
+    async def _cancel(self, cancel):
+        began, self.has_cancelled = trio.current_time(), True
+        is_gone = await self.client.cancel()
+        self._world.require(trio.current_time() <= began + 2 + ROUNDING, "a cancel never hangs")
+        if is_gone and not self._world.is_stopping:
+            is_free = not self.has_files and self.slot_freed_at is not None
+            self._world.require(is_free, "a cancel succeeds only once files and slot are free")
+        return "cancelled" if is_gone else "still deleting"
+
+    async def _download(self, download):
+        self.downloads.append(download)
+        self.downloading += 1
+        try:
+            with trio.move_on_after(download.leaves_after):
+                received = await self.client.download(download.takes)
+                self._world.require(received == self.expected_result, "a download is whole")
+                self._world.require(not self.is_delivered, "a result is delivered once at most")
+                self.is_delivered = True
+                return "downloaded"
+            return "interrupted"
+        finally:
+            self.downloading -= 1

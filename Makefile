@@ -6,17 +6,24 @@ PEERS := build/peers
 LIGHTRAG_VERSIONS := 1.5.4 1.5.7
 SCENARIOS ?= 100000
 
-.PHONY: run sample test lint fuzz mutants soak bench test-stack test-docling-serve test-image \
+.PHONY: run sample test coverage lint fuzz mutants soak bench test-stack test-docling-serve test-image \
 	test-compose lock
 
 run: $(VENV)/.local
-	exec $(BIN)/docling-lightrag-adapter serve
+	exec $(BIN)/docling-lightrag-adapter serve $(ARGS)
 
 sample: $(VENV)/.local
 	$(BIN)/python -m tests.documents sample.docx
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+
+# The same tests, with the branches that they reach in every process that they start.
+coverage: $(VENV)/.dev
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

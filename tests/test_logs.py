@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -26,3 +27,10 @@ def test_of_libraries_threads_and_crashes_only_the_type_is_logged():
         "ERROR ignored: KeyError",
         "CRITICAL crashed: ValueError",
     ]
+
+
+def test_the_level_holds_for_libraries_too():
+    level = {"DOCLING_ADAPTER_LOG_LEVEL": "Critical"}
+    command = [sys.executable, "-c", CARELESS_PROGRAM]
+    run = subprocess.run(command, capture_output=True, text=True, env=os.environ | level)
+    assert run.stderr.split(" ", 2)[2] == "CRITICAL crashed: ValueError\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from trio_adapter.errors import SetupError
-from trio_adapter.settings import Kind, Settings
+from trio_adapter.settings import Kind, PatientSettings, Settings
 from trio_adapter.units import MIB
 
 
@@ -78,6 +78,12 @@ def test_a_token_file_as_windows_saves_it(load, tmp_path):
         ("api_token", "SECRET\nInjected: header"),
         ("api_token", "SECRET-é"),
         ("api_token_file", "/nowhere/SECRET"),
+        ("adapter_log_format", "SECRET"),
+        ("adapter_log_level", "SECRET"),
+        *[
+            ("adapter_upstream_options", typed)
+            for typed in ("SECRET", "a=", '{"SECRET"', "[1]", "a=1,To_Formats=SECRET", "files=x")
+        ],
     ],
 )
 def test_a_bad_value_gets_one_line_that_names_the_variable_and_not_the_value(load, name, typed):
@@ -89,3 +95,38 @@ def test_a_bad_value_gets_one_line_that_names_the_variable_and_not_the_value(loa
 def test_a_remote_kind_needs_an_endpoint(load):
     with pytest.raises(SetupError, match="DOCLING_ADAPTER_UPSTREAM_ENDPOINT"):
         load(adapter_upstream_kind="atlas")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "do_ocr=true,ocr_lang=de,ocr_lang=en,images_scale=1.5",
+        "DO_OCR = true; ocr_lang='de'  ocr_lang=en & images_scale=1.5,",
+        """'{"do_ocr": true, "ocr_lang": ["de", "en"], "images_scale": 1.5}' """,
+    ],
+)
+def test_upstream_options(load, typed):
+    assert load(adapter_upstream_options=typed).adapter_upstream_options == [
+        ("do_ocr", "true"),
+        ("ocr_lang", "de"),
+        ("ocr_lang", "en"),
+        ("images_scale", "1.5"),
+    ]
+
+
+def test_patience_changes_defaults_and_no_variable_that_is_set(load):
+    def waits():
+        settings = PatientSettings.load()
+        return (
+            settings.adapter_admission_wait_seconds,
+            settings.adapter_abandon_after_seconds,
+            settings.adapter_upstream_max_attempts,
+        )
+
+    assert waits() == (100, 60, 3)  # the local Docling has no other callers
+    load(adapter_upstream_endpoint="http://docling", adapter_admission_wait_seconds="")
+    assert waits() == (100, 60, 18)  # 17 pauses of 2, 10, 50, 60... make 902 s
+    load(inference_timeout_seconds="1h")
+    assert waits()[2] == 63
+    load(adapter_admission_wait_seconds=0, adapter_upstream_max_attempts=3)
+    assert waits() == (0, 60, 3)

@@ -1,6 +1,7 @@
 """How many bytes move at a time. Per-chunk overhead, not copying, is what costs CPU."""
 
 import ctypes
+import gc
 import platform
 
 import httpcore
@@ -10,6 +11,7 @@ from trio_adapter.units import KIB, MIB
 DISK_CHUNK = 2 * MIB  # one thread hop each
 SOCKET_CHUNK = 512 * KIB
 BUNDLE_CHUNK = 256 * KIB  # small enough that a search in it never keeps the loop from the GIL
+YOUNG_OBJECTS = 5000  # made between two collections. A waiting poll alone holds about 200.
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
@@ -29,6 +31,12 @@ def reuse_freed_chunks() -> None:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, 2 * DISK_CHUNK)
         _GLIBC.mallopt(_M_TRIM_THRESHOLD, 3 * DISK_CHUNK)
+
+
+def collect_garbage_less_often() -> None:
+    """What start-up has made stays for good, and need not be walked again by each collection."""
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
 
 
 def give_back_freed_chunks() -> None:

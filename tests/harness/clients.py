@@ -1,7 +1,7 @@
 """Two ways for a visit to reach the adapter. Each call returns a reply or raises a refusal."""
 
 import json
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from types import SimpleNamespace
 
 import h11
@@ -174,10 +174,8 @@ class Wire:
         self.is_closed = self.is_closed_by_the_adapter = False
 
     async def send(self, *events):
-        try:
+        with suppress(trio.BrokenResourceError, trio.ClosedResourceError):  # the answer will tell
             await self._stream.send_all(b"".join(map(self.http.send, events)))
-        except (trio.BrokenResourceError, trio.ClosedResourceError):
-            pass  # the answer, or the lack of one, will tell
 
     async def answer(self):
         """The status and the body, or None if the connection ends first."""

@@ -31,7 +31,7 @@ class MemoryFolder:
         self.deletions = []
         self.fault = None  # the one that has struck
         self.seconds_spent = 0
-        self.busy_until = 0  # a call that was cancelled goes on, as its thread would
+        self.busy_until = 0  # a call that hangs goes on after a cancellation, as its thread would
         self._spool, self._world, self._plan = spool, spool.world, plan
 
     @property
@@ -70,8 +70,8 @@ class MemoryFolder:
         step, fault = self._plan.disk_fault or (None, None)
         if step == name and not isinstance(fault, str):
             seconds += fault
+            self.busy_until = trio.current_time() + seconds
         self.seconds_spent += seconds
-        self.busy_until = trio.current_time() + seconds
         await self._world.sleep(seconds)
         if step == name and isinstance(fault, str):
             self.fault = fault

@@ -261,7 +261,8 @@ class MemoryDocling(httpx.AsyncBaseTransport):
             raise httpx.RemoteProtocolError(SECRETS)
 
     async def _misbehave(self, what, visit):
-        visit.heard.append(what)
+        if what != 429:  # on a poll, it is no attempt
+            visit.heard.append(what)
         if what == "refused":
             raise httpx.ConnectError(SECRETS)
         if what == "bug":

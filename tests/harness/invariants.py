@@ -41,6 +41,7 @@ class Invariants(trio.abc.Instrument):
             visit.slot_asked_at = began = trio.current_time()
             had_to_wait = slots.taken == world.settings.adapter_max_jobs
             visit.found_one_cleaning = any(v.phase is Phase.CLEANING for v in world.visits)
+            visit.found_waiting = len(self._waiting)
             self._waiting.append(visit)
             try:
                 await acquire(patience)
@@ -113,7 +114,7 @@ class Invariants(trio.abc.Instrument):
         self._tasks.discard(task)
 
     def before_task_step(self, task):
-        """Before the first step at a new time, so that a phase that overran is caught as it ends."""
+        """Before the first step at a new time, so a phase that overran is caught as it ends."""
         if self._now != (now := trio.current_time()):
             self._now = now
             for visit in self.world.visits:

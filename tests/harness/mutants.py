@@ -1,5 +1,6 @@
 """Breaks a copy of the job code in one way after another. The random worlds must catch each."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -10,56 +11,107 @@ from tempfile import TemporaryDirectory
 
 from tests import ROOT
 
-FUZZ = "from tests.harness.fuzz import fuzz; fuzz(4000, 1, shrink=False)"
+FUZZ = "from tests.harness.fuzz import fuzz; fuzz(range({}), shrinks=False)"
+MOST_WORLDS = 2000  # as many as `make test` plays, which is also the control for all of them
+CONTROL_WORLDS = 300
 
-LIFECYCLE = "jobs/lifecycle.py"
+ADMISSION, LIFECYCLE, JOB = "jobs/admission.py", "jobs/lifecycle.py", "jobs/job.py"
+LEASES, OUTAGES, TURNS = "upstream/leases.py", "upstream/outages.py", "upstream/turns.py"
 ACQUIRE = "await self._free.acquire()"
-SCRAMBLE = f"await trio.sleep(0 if self._free.value else 3); {ACQUIRE}"
-MUTANTS = {
+CONTROL = (LIFECYCLE, "CLEANUP_WAIT_SECONDS = 2", "CLEANUP_WAIT_SECONDS = 1 + 1")
+
+THAT_LEAK_OR_OVERRUN = {
     "no shield round the deletion": ("jobs/cleanup.py", "shield=True", "shield=False"),
     "release before delete": (
         LIFECYCLE,
-        "if await shared.cleanup.delete(folder, job.id):\n            shared.slots.release()",
-        "shared.slots.release()\n        await shared.cleanup.delete(folder, job.id)",
+        "if await resources.cleanup.delete(job.folder, job.id):\n        resources.slots.release()",
+        "resources.slots.release()\n    await resources.cleanup.delete(job.folder, job.id)",
     ),
     "a failed deletion counts as done": ("jobs/cleanup.py", "return False", "pass"),
-    "no admission deadline": ("jobs/slots.py", "move_on_after(patience)", "CancelScope()"),
-    "no upload deadline": (LIFECYCLE, "settings.upload_timeout_seconds", "1e9"),
-    "no conversion deadline": (
-        LIFECYCLE,
-        "turn.deadline, errors.TimedOut):\n            await convert",
-        "1e9, errors.TimedOut):\n            await convert",
-    ),
-    "no deadline on the check": (
-        LIFECYCLE,
-        "turn.deadline, errors.TimedOut):\n        await folder",
-        "1e9, errors.TimedOut):\n        await folder",
-    ),
+    "no admission deadline": ("jobs/slots.py", "current_time() + patience", "current_time() + 1e9"),
+    "no upload deadline": (ADMISSION, "resources.settings.upload_timeout_seconds", "1e9"),
+    "no conversion deadline": (LEASES, "+ conversion.seconds_left", "+ 1e9"),
+    "no deadline on the check": (LIFECYCLE, "deadline(conversion.deadline,", "deadline(1e9,"),
     "no TTL": (LIFECYCLE, "settings.adapter_result_ttl_seconds", "1e9"),
     "no download deadline": (LIFECYCLE, "settings.adapter_download_timeout_seconds", "1e9"),
-    "no abandonment": ("jobs/job.py", "abandon_after or math.inf", "math.inf"),
-    "no shutdown deadline": ("jobs/desk.py", "trio.current_time() + SHUTDOWN_GRACE", "1e9"),
-    "no deadline on a kept turn": ("upstream/turns.py", "deadline=self.deadline", ""),
+    "no abandonment": (JOB, "abandon_after or math.inf", "math.inf"),
+    "no end to a stop": ("jobs/cleanup.py", "trio.current_time() + GRACE_SECONDS", "1e9"),
+    "no end to an outage's wait": (OUTAGES, "outage.began + self._limit", "outage.began + 500"),
+    "a stalled reader keeps its connection": (LIFECYCLE, "job.transfer.abort()", "pass"),
+    "a cancel gives the turn away": (LEASES, "conversion.still_converting is not None", "False"),
+    "turns out of order": (TURNS, "each.conversion.number", "-each.conversion.number"),
+    "slots out of order": ("jobs/slots.py", ACQUIRE, f"await trio.sleep(waiters == 0); {ACQUIRE}"),
+    "attempts without end": (LEASES, "is None or is_last", "is None"),
+    "a lost document is sent without end": (LEASES, "if conversion.was_lost:", "if False:"),
+    "no cap on failures": ("jobs/registry.py", "len(self.failed) <= MOST_FAILURES and ", ""),
+    "an exception's text is logged": (LIFECYCLE, "type_of(bug)", "bug"),
+    "a disconnect is logged as an error": (
+        "web/connection.py",
+        "await trio.lowlevel.checkpoint_if_cancelled()",
+        "pass",
+    ),
     "a double claim": (
-        "jobs/job.py",
+        JOB,
         "        self.require_result()\n        self.transfer =",
         "        if self.transfer:\n            return self.transfer\n"
         "        self.require_result()\n        self.transfer =",
     ),
+}
+THAT_ONLY_LOSE_DOCUMENTS = {
+    "every submit is refused": (
+        "jobs/slots.py",
+        "if self._free.value:",
+        "if True:\n            raise errors.Full\n        if False:",
+    ),
+    "every conversion times out": (LEASES, "+ conversion.seconds_left", "+ 0"),
+    "an early upload deadline": (ADMISSION, "upload_timeout_seconds", "upload_timeout_seconds - 1"),
+    "an early conversion deadline": (
+        LEASES,
+        "+ conversion.seconds_left",
+        "+ conversion.seconds_left - 1",
+    ),
+    "an early TTL": (LIFECYCLE, "ttl_seconds", "ttl_seconds - 1"),
+    "an early download deadline": (LIFECYCLE, "timeout_seconds", "timeout_seconds - 1"),
+    "an early abandonment": (JOB, "+ self._abandon_after", "+ self._abandon_after - 1"),
+    "an early 429": ("jobs/slots.py", "+ patience", "+ patience / 2"),
+    "no wait for a job that is leaving": (ADMISSION, "SECONDS = 1.0", "SECONDS = 0"),
+    "a poll does not hold off abandonment": (JOB, "self._polls or self.transfer", "self.transfer"),
     "the TTL trusts its scope": (
         LIFECYCLE,
         "ttl_seconds):\n        await job.reached(Phase.DOWNLOADING)",
         "ttl_seconds) as ttl:\n        await job.reached(Phase.DOWNLOADING)\n"
         "    if ttl.cancel_called:\n        raise errors.Expired",
     ),
-    "a stalled reader keeps its connection": (LIFECYCLE, "job.transfer.abort()", "pass"),
-    "a cancel gives the turn away": ("upstream/atlas.py", "job_is_done.set()", "errand.cancel()"),
-    "turns out of order": ("upstream/turns.py", ACQUIRE, SCRAMBLE),
-    "slots out of order": ("jobs/slots.py", ACQUIRE, SCRAMBLE),
-    "attempts without end": ("upstream/attempts.py", "attempt == settings", "-1 == settings"),
-    "no cap on failures": ("jobs/registry.py", "len(self.failed) <= MOST_FAILURES and ", ""),
-    "an exception's text is logged": (LIFECYCLE, "type_of(bug)", "bug"),
+    "one attempt too few": (LEASES, "spent_attempts >= ", "spent_attempts + 1 >= "),
+    "an outage is not waited out": (LEASES, "if not wait:", "if True:"),
+    "half the outage wait": (
+        OUTAGES,
+        "outage.began + self._limit",
+        "outage.began + self._limit / 2",
+    ),
+    "an outage spends the deadline": (
+        LEASES,
+        "conversion.deadline - conversion.last_heard",
+        "conversion.deadline - trio.current_time() - 2",
+    ),
+    "Docling's return is noticed late": (OUTAGES, "PROBE_PAUSE = 1.0", "PROBE_PAUSE = 3.0"),
+    "a lost document is not sent again": (LEASES, "if conversion.was_lost:", "if True:"),
+    "a lost document is not sent alone": (TURNS, "not self._holders or", "True or"),
+    "a stall is never broken off": ("upstream/network.py", "SECONDS = 30", "SECONDS = 3000"),
+    "the token file is read once": ("upstream/credential.py", "self._token = token", "pass"),
+    "a refused new token is not waited out": (
+        "upstream/credential.py",
+        "worked = True",
+        "worked = False",
+    ),
+    "docling-serve's time-out comes first": (
+        "upstream/docling_serve.py",
+        "math.ceil(ours) + TIMEOUT_MARGIN",
+        "1",
+    ),
+    "a hand-over is a stop": ("service.py", "state.mode is Mode.HANDING_OVER", "False"),
 }
+MUTANTS = THAT_LEAK_OR_OVERRUN | THAT_ONLY_LOSE_DOCUMENTS
 
 
 def mutated(file, old, new):
@@ -68,26 +120,33 @@ def mutated(file, old, new):
     return source.replace(old, new)
 
 
-def rule_broken_by(mutant):
+def play_with(mutant, worlds=MOST_WORLDS):
     with TemporaryDirectory() as copy:
         for package in ("trio_adapter", "tests"):
-            ignore = shutil.ignore_patterns("__pycache__")
-            shutil.copytree(ROOT / package, Path(copy, package), ignore=ignore)
+            shutil.copytree(ROOT / package, Path(copy, package))
         Path(copy, "trio_adapter", mutant[0]).write_text(mutated(*mutant))
-        run = subprocess.run([sys.executable, "-c", FUZZ], cwd=copy, capture_output=True, text=True)
-    # Only a broken invariant counts, not a mutant that merely fails to run.
-    found = re.search(r"AssertionError: broken at \S+ s: (.*)", run.stderr)
+        command = [sys.executable, "-c", FUZZ.format(worlds)]
+        return subprocess.run(command, cwd=copy, capture_output=True, text=True)
+
+
+def rule_broken_by(name):
+    # Only a broken rule counts, not a mutant that merely fails to run.
+    found = re.search(r"AssertionError: broken at \S+ s: (.*)", play_with(MUTANTS[name]).stderr)
     return found and found[1]
 
 
-def main():
-    missed = 0
-    with ThreadPoolExecutor(2) as pool:
-        for name, rule in zip(MUTANTS, pool.map(rule_broken_by, MUTANTS.values()), strict=True):
+def main(*names):
+    names, missed = names or list(MUTANTS), 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        control = pool.submit(play_with, CONTROL, CONTROL_WORLDS)
+        for name, rule in zip(names, pool.map(rule_broken_by, names), strict=True):
             print(f"caught  {name}: {rule}" if rule else f"MISSED  {name}", flush=True)
             missed += not rule
+    if control.result().returncode:
+        sys.exit(f"The unbroken control fails, so no catch counts:\n{control.result().stderr}")
+    print(f"The unbroken control passes. {len(names) - missed} of {len(names)} breaks were caught.")
     sys.exit(1 if missed else 0)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

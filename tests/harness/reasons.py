@@ -50,6 +50,8 @@ class Reasons:
             and (other.slot_freed_at is None or other.slot_freed_at >= now)
         ]
         patience = max(self.settings.adapter_admission_wait_seconds, visit.found_one_cleaning)
+        if visit.found_waiting >= 64:
+            patience = 0
         return len(holders) >= self.settings.adapter_max_jobs and _has_passed(asked, patience)
 
     def check_reply(self, visit, refusal):

@@ -43,14 +43,14 @@ BAD_ANSWERS = [
 ]
 FAULTS_BY_STEP = [
     [{"upload_takes": seconds} for seconds in DURATIONS] + [{"upload_is_broken": True}],
-    [{"leaves_after": seconds} for seconds in (0, 1, 2, 4)],
+    [{"leaves_after": seconds} for seconds in (0, 1, 1, 2, 2, 4)],
     [{"answers": (Answer(what, after),)} for what in BAD_ANSWERS for after in (0, 2)],
     [{"answers": (Answer(what, 1), Answer(after=2))} for what in BAD_ANSWERS],
     [{"answers": (Answer(429, retry_after=pause), Answer(after=2))} for pause in (None, 2, 8)],
     [{"answers": converts_in(seconds)} for seconds in (8, FOREVER)],
     [{"check_takes": seconds} for seconds in DURATIONS] + [{"disk_takes": 0.5}] * 4,
     [{"disk_fault": (s, f)} for s in DISK_STEPS for f in ("full", "error", "bug", 6, FOREVER)],
-    [{"deletion_takes": seconds} for seconds in (0.5, 1)],
+    [{"deletion_takes": seconds} for seconds in (0.5, 1, 2)],
     [{"deletion_fails": times} for times in (1, 3, FOREVER)],
 ]
 ACTIONS_BY_KIND = [
@@ -97,7 +97,7 @@ def draw(seed):
         return Plan(arrives=pick(MOMENTS), **details)
 
     options = {
-        "http": chance.random() < 0.1,
+        "http": chance.random() < 0.08,
         "patient": chance.random() < 0.3,
         "token_file": chance.random() < 0.4,
         "adapter_upstream_kind": pick([Kind.ATLAS, Kind.ATLAS, Kind.DOCLING_SERVE]),
@@ -118,7 +118,7 @@ def draw(seed):
     endings = ["heals"] * 6 + ["stops", "stops", "crashes"] + ["hands over"] * 6 * options["http"]
     # A disconnect between two steps of one instant, which no planned time can hit.
     leaves = (
-        (chance.randrange(len(plans)), chance.randrange(400)) if chance.random() < 0.3 else None
+        (chance.randrange(len(plans)), chance.randrange(200)) if chance.random() < 0.3 else None
     )
     return Scenario(
         chance.randrange(2**16),

@@ -1,8 +1,10 @@
 """Each deadline at its real default: just before, on and just after its tick."""
 
+import h11
 import pytest
 import trio
 
+from tests.harness.clients import Wire
 from tests.harness.plan import FOREVER, Answer, Cancel, Download, Poll, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
 from trio_adapter import errors
@@ -102,8 +104,9 @@ async def test_a_claim_at_the_ttl_gets_everything_or_nothing(claim_at, replies):
         (300 + TICK, {"interrupted"}),
     ],
 )
-async def test_a_download_has_300_seconds(takes, replies):
-    async with open_world() as world:
+@pytest.mark.parametrize("http", [False, True])
+async def test_a_download_has_300_seconds(takes, replies, http):
+    async with open_world(http=http) as world:
         document = world.send(then=(Download(at=1, takes=takes),))
         await world.at(300)
         assert (document.has_files, world.slots_taken) == (True, 1)
@@ -116,6 +119,7 @@ async def test_a_download_is_timed_from_the_claim_however_late_the_job_wakes():
     async with open_world() as world:
         document = world.send()
         await world.at(1)
+        document.downloads.append(Download(at=1, takes=FOREVER))
         document.job.claim(hang_up=lambda: None)
         trio.lowlevel.current_clock().jump(100)
         await world.at(301)
@@ -218,3 +222,17 @@ async def test_shutdown_gives_a_stuck_deletion_5_seconds():
         stuck, other = world.send(deletion_fails=FOREVER), world.send(deletion_fails=2)
         await world.at(10)
     assert (world.stop_ended, stuck.has_files, other.has_files) == (15, True, False)
+
+
+async def test_a_connection_has_30_seconds_for_its_first_request_and_75_between_two():
+    async with open_world(http=True) as world:
+        silent, kept = Wire(None), Wire(None)
+        world.server.take(silent.far_end), world.server.take(kept.far_end)
+        request = h11.Request(method="GET", target="/health", headers=[("Host", "adapter")])
+        await kept.send(request, h11.EndOfMessage())
+        assert await kept.answer() == (200, b'{"status":"healthy"}\n')
+        assert (await silent.answer(), trio.current_time()) == (None, 30)
+        await world.at(75 - TICK)
+        assert not kept.is_closed_by_the_adapter
+        await world.at(75)
+        assert kept.is_closed_by_the_adapter

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.harness.plan import FOREVER, Answer, Cancel, Poll, converts_in
+from tests.harness.plan import FOREVER, Answer, Cancel, Poll, Spell, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
 from trio_adapter import errors
 from trio_adapter.settings import Kind
@@ -30,19 +30,20 @@ async def test_a_long_conversion_costs_a_request_a_second():
 
 
 @pytest.mark.parametrize("fault", [400, 429, 500, 502, 503, 504, 200, "refused", "stalls", "cut"])
-async def test_a_passing_error_on_a_poll_loses_nothing(fault):
-    async with open_serve_world() as world:
+@pytest.mark.parametrize("wait", [0, 600])
+async def test_a_passing_error_on_a_poll_loses_nothing(fault, wait):
+    async with open_serve_world(adapter_outage_wait_seconds=wait) as world:
         world.docling.poll_faults = [fault] * 5
         document = world.send()
-        await world.at(60)
+        await world.at(70)
         assert (document.state, document.attempts) == ("success", [0])
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"), [(404, errors.TaskForgotten), (401, errors.CredentialRefused)]
 )
-async def test_a_forgotten_task_and_a_refused_key_fail_at_once(fault, cause):
-    async with open_serve_world() as world:
+async def test_a_forgotten_task_and_a_refused_key_fail_at_once_with_no_outage_wait(fault, cause):
+    async with open_serve_world(adapter_outage_wait_seconds=0) as world:
         world.docling.poll_faults = [fault]
         document = world.send()
         await world.at(0.1)
@@ -66,6 +67,15 @@ async def test_a_result_that_is_cut_three_times_is_invalid():
         document = world.send(answers=(Answer("cut"),))
         await world.at(60)
         assert (document.state, len(document.fetches)) == (errors.InvalidResult, 3)
+
+
+async def test_a_task_that_may_have_met_doclings_time_out_is_not_taken_for_whole():
+    """Two outages stop our own deadline for longer than the time-out allows for."""
+    spells = [Spell("cut off", 10, 500), Spell("cut off", 520, 500)]
+    async with open_serve_world(spells=spells) as world:
+        document = world.send(answers=(Answer(after=FOREVER), Answer()))
+        await world.at(1562)
+        assert (document.state, len(document.attempts)) == ("success", 2)
 
 
 async def test_every_slot_has_a_turn_and_a_cancel_keeps_none():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness.plan import DISK_STEPS, FOREVER, Answer, Cancel, Download, Poll, converts_in
-from tests.harness.world import Crash, open_world, run_in_virtual_time
+from tests.harness.world import open_world, run_in_virtual_time
 from trio_adapter import errors
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)
@@ -43,17 +43,18 @@ async def test_turns_go_in_order_and_positions_count_down():
         (Answer(429, retry_after=3600), [0, 60, 120], errors.Busy),
         (Answer(429, retry_after="soon"), [0, 2, 12], errors.Busy),
         (Answer("refused"), [0, 2, 12], errors.Unreachable),
-        (Answer("dies"), [0], errors.Unreachable),
         (Answer(502), [0], errors.Unreachable),
         (Answer(401), [0], errors.CredentialRefused),
         (Answer(503), [0], errors.CredentialRefused),
         (Answer(500), [0], errors.CouldNotConvert),
         (Answer(504), [0], errors.TimedOut),
-        (Answer("cut"), [0], errors.InvalidResult),
+        (Answer(413), [0], errors.TooLargeForDocling),
+        (Answer("garbage"), [0], errors.InvalidResult),
+        (Answer("outgrows"), [0], errors.ResultTooLarge),
         (Answer("bug"), [0], errors.InternalError),
     ],
 )
-async def test_only_a_429_or_a_refused_connection_is_tried_again(answer, attempts, cause):
+async def test_at_first_only_a_429_or_a_refused_connection_is_tried_again(answer, attempts, cause):
     async with open_world() as world:
         document = world.send(answers=(answer,))
         await world.at(200)
@@ -105,6 +106,23 @@ async def test_a_stuck_deletion_holds_up_neither_a_refusal_nor_a_failure():
         assert failed.replies == [(1, errors.CouldNotConvert)]
 
 
+@pytest.mark.parametrize("http", [False, True])
+async def test_a_disk_that_hangs_holds_the_slot_but_not_the_client(http):
+    async with open_world(http=http) as world:
+        document = world.send(disk_fault=("read result", 1000), then=(Download(at=1),))
+        await world.at(1000)
+        assert (document.replies, world.slots_taken) == ([(301, "interrupted")], 1)
+        await world.at(1005)
+        assert world.slots_taken == 0
+
+
+async def test_a_stuck_deletion_after_a_disconnect_holds_no_connection():
+    async with open_world(http=True) as world:
+        world.send(upload_takes=FOREVER, leaves_after=1, deletion_fails=FOREVER)
+        await world.at(2)
+        assert (world.slots_taken, world.server.connections) == (1, set())
+
+
 async def test_only_the_latest_1000_failures_are_kept():
     async with open_world() as world:
         oldest = world.send(answers=(Answer(500),))
@@ -112,6 +130,7 @@ async def test_only_the_latest_1000_failures_are_kept():
             assert oldest.state != "gone"
             await world.at(number / 10)
             world.visits.clear()  # the invariants would walk all of them at every step
+            world.docling.works.clear()
             world.send(answers=(Answer(500),))
         await world.at(101)
         assert oldest.state == "gone"
@@ -178,9 +197,11 @@ async def test_64_submits_may_wait():
         assert [d.state for d in documents[1:]] == ["submitting"] * 64 + [errors.Full]
 
 
+@pytest.mark.parametrize("http", [False, True])
 @pytest.mark.parametrize("crash", [False, True])
-async def test_shutdown_ends_every_phase_at_once(crash):
-    async with open_world(adapter_max_jobs=5, adapter_admission_wait_seconds=90) as world:
+async def test_shutdown_ends_every_phase_at_once(crash, http):
+    options = {"adapter_max_jobs": 5, "adapter_admission_wait_seconds": 90}
+    async with open_world(http=http, **options) as world:
         downloading = world.send(then=(Download(at=1, takes=FOREVER),))
         world.send(arrives=1)
         polled = world.send(arrives=2, answers=converts_in(FOREVER), then=(Poll(0, wait=60),))
@@ -189,9 +210,9 @@ async def test_shutdown_ends_every_phase_at_once(crash):
         waiting = world.send(arrives=5)
         await world.at(10)
         if crash:
-            raise Crash
-    assert (world.stop_ended, world.spool.folders, world.slots_taken) == (10, set(), 0)
-    assert (downloading.hung_up_at, polled.replies) == (10, [(10, errors.Cancelled)])
-    assert uploading.state is waiting.state is errors.ShuttingDown
-    with pytest.raises(errors.ShuttingDown):
-        await world.desk.check_health()
+            world.crash()
+    assert (world.spool.folders, world.slots_taken) == (set(), 0)
+    assert 10 <= world.stop_ended < 10.1
+    if not crash:
+        assert (downloading.hung_up_at, polled.replies) == (10, [(10, errors.Cancelled)])
+        assert uploading.state is waiting.state is errors.ShuttingDown

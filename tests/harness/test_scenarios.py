@@ -1,5 +1,5 @@
-from tests.harness.fuzz import fuzz
+from tests.harness.fuzz import ENOUGH_TO_JUDGE, fuzz, require_reach
 
 
 def test_the_invariants_hold_in_2000_random_worlds():
-    assert fuzz(2000, chosen_seed=1) == 2000
+    require_reach(fuzz(range(ENOUGH_TO_JUDGE)))

@@ -42,7 +42,7 @@ class Visit:
         self.job = self.folder = None
         self.slot_asked_at = self.slot_taken_at = self.slot_freed_at = None
         self.phase, self.phases = None, {}  # when each last began
-        self.found_one_cleaning = False
+        self.found_one_cleaning, self.found_waiting = False, 0  # as it asked for a slot
         self.first_turn = math.inf
         self.seconds_converting = 0  # since Docling last lost it
 

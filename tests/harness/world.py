@@ -65,7 +65,10 @@ class World:
 
     async def sleep(self, seconds):
         """For a fault that takes time. One that takes for ever ends when the world is healed."""
-        await (self._healed.wait() if seconds == FOREVER else trio.sleep(seconds))
+        if seconds == FOREVER:
+            await self._healed.wait()
+        else:
+            await trio.sleep(seconds)
 
     def heal(self):
         self._healed.set()

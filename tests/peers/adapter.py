@@ -1,7 +1,9 @@
 """The installed command, run as a process, and a plain client for it."""
 
+import http.client
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -90,6 +92,10 @@ class Adapter:
             self.process.kill()
             self.http.close()
 
+    def hand_over(self):
+        self.process.send_signal(signal.SIGQUIT)
+        eventually(lambda: "handing over" in self.log)
+
     @property
     def log(self):
         return self._log.read_text()
@@ -160,6 +166,12 @@ def submit_head(length, *headers):
     return head(
         "POST", SUBMIT, "Content-Type: multipart/form-data; boundary=cut", framing, *headers
     )
+
+
+def answer_on(connection):
+    answer = http.client.HTTPResponse(connection)
+    answer.begin()
+    return answer
 
 
 def read_to_end(connection):

@@ -4,6 +4,8 @@ import io
 import json
 import os
 import shutil
+import socket
+import struct
 import threading
 import uuid
 import zipfile
@@ -13,6 +15,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from weakref import WeakSet
 
 from multipart import MultipartParser, parse_options_header
 
@@ -103,6 +106,11 @@ class Handler(BaseHTTPRequestHandler):
         """Before the body, and without ever reading it."""
         self.answer(status, Connection="close", **headers)
 
+    def reset(self):
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.rfile.close(), self.connection.close()
+        self.close_connection = True
+
     def read_body(self):
         length = int(self.headers.get("Content-Length", 0))
         if len(body := self.rfile.read(length)) < length:
@@ -126,15 +134,27 @@ class Loopback(ThreadingHTTPServer):
     request_queue_size = 1024
 
     def __init__(self, respond=None, port=0):
+        self._connections = WeakSet()
         super().__init__(("127.0.0.1", port), Handler)
         if respond:
             self.respond = respond
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
+    def process_request(self, request, client_address):
+        self._connections.add(request)
+        super().process_request(request, client_address)
+
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+    def die(self):
+        """Stop listening and drop every connection, as a killed process does."""
+        self.__exit__()
+        for connection in list(self._connections):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
 
 
 class StandIn(Loopback):
@@ -204,10 +224,11 @@ class DoclingServe(StandIn):
     kind = "docling-serve"
     PIPELINES = frozenset({"legacy", "standard", "native", "vlm", "asr"})
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.tasks = {}
         self.status_when_done = "success"
-        super().__init__()
+        self.longest_timeout = 7 * 24 * 3600.0
+        super().__init__(port)
 
     def respond(self, request):
         self.paths.append(request.path)
@@ -229,6 +250,9 @@ class DoclingServe(StandIn):
         upload = request.read_upload("files")
         if not upload or dict(upload.fields).get("pipeline", "standard") not in self.PIPELINES:
             return request.answer(422)
+        if float(dict(upload.fields).get("document_timeout", 0)) > self.longest_timeout:
+            text = f"document_timeout exceeds the configured maximum of {self.longest_timeout} s"
+            return request.answer(422, json.dumps({"detail": text}).encode())
         task = f"SECRET-{uuid.uuid4()}"
         self.tasks[task] = ("pending", None)
 

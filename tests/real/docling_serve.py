@@ -29,8 +29,8 @@ def launch(log, *arguments, **variables):
 
 
 @contextmanager
-def serving(folder, **variables):
-    port = free_port()
+def serving(folder, port=None, **variables):
+    port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     with launch(folder / "serve.log", "run", "--host", "127.0.0.1", "--port", port, **variables):
         wait_for_url(f"{url}/ready")

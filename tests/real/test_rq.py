@@ -1,4 +1,4 @@
-"""docling-serve on its RQ engine, with a Redis server and two workers."""
+"""docling-serve with 50 documents: on its RQ engine with two workers, and through a restart."""
 
 import re
 import time
@@ -12,7 +12,6 @@ from tests.peers import lightrag
 from tests.peers.adapter import eventually, free_port
 from tests.real.docling_serve import launch, serving
 from tests.real.programs import running
-from trio_adapter import errors
 
 pytestmark = [pytest.mark.docling_serve, pytest.mark.timeout(900)]
 
@@ -58,7 +57,7 @@ def test_two_workers_convert_50_documents_and_none_is_lost(engine, start, files)
     print(f"\n50 documents in {seconds:.1f} s; the workers took {engine.finished()}")
 
 
-def test_a_killed_worker_costs_its_own_document_and_no_slot_or_file(engine, start, files):
+def test_a_killed_worker_costs_no_document(engine, start, files):
     adapter = start(engine, adapter_max_jobs=4, inference_timeout_seconds=300)
     client = lightrag.start(adapter.url, files, parallel=4)
     worker = engine.workers[0]
@@ -79,7 +78,23 @@ def test_a_killed_worker_costs_its_own_document_and_no_slot_or_file(engine, star
     killed = time.monotonic()
     found = [result["error"] for result in lightrag.results_of(client)]
     waited = time.monotonic() - killed
-    [lost] = filter(None, found)
-    assert errors.CouldNotConvert.message in lost
+    assert found == [None] * 50
+    assert adapter.log.count("sent once more") == 1
     adapter.wait_until_empty()
-    print(f"\none document was lost; the run ended {waited:.0f} s after the kill")
+    print(f"\nno document was lost; the run ended {waited:.0f} s after the kill")
+
+
+def test_a_docling_serve_that_is_killed_and_restarted_costs_no_document(start, files, tmp_path):
+    port = free_port()
+    with serving(tmp_path, port) as server:
+        adapter = start(server)
+        client = lightrag.start(adapter.url, files, parallel=2)
+        eventually(lambda: adapter.metric('outcomes_total{cause="delivered"}') >= 15)
+    adapter.wait_for_metric("upstream_outage", 1)
+    with serving(tmp_path, port):
+        results = lightrag.results_of(client)
+    for number, result in enumerate(results):
+        assert result["error"] is None
+        assert f"Entry {number}." in result["text"] + str(result["tables"])
+    assert (adapter.log.count("Docling is out"), adapter.log.count("Docling is back")) == (1, 1)
+    adapter.wait_until_empty()

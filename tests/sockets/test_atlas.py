@@ -106,7 +106,7 @@ def test_finished_jobs_give_their_memory_back(start, atlas, need):
 
 
 def test_refusals_before_a_large_body_are_understood(start, atlas):
-    adapter = start(atlas, adapter_upstream_backoff_seconds=0)
+    adapter = start(atlas, adapter_upstream_backoff_seconds=0, adapter_upstream_max_attempts=999)
     atlas.permits.acquire()  # another caller
     task = adapter.submit(bytes(30 * MIB))
     eventually(lambda: atlas.refused_as_busy)
@@ -117,13 +117,13 @@ def test_refusals_before_a_large_body_are_understood(start, atlas):
     assert adapter.failure(bytes(30 * MIB)) == errors.CredentialRefused.message
 
 
-def test_a_document_survives_a_restart_of_atlas(start):
+def test_a_document_waits_for_an_atlas_that_starts_late(start):
     port = free_port()
     adapter = start(
         adapter_upstream_endpoint=f"http://127.0.0.1:{port}",
         api_token=TOKEN,
         adapter_upstream_backoff_seconds=0.2,
-        adapter_upstream_max_attempts=5,
+        adapter_upstream_max_attempts=50,
     )
     task = adapter.submit()
     eventually(lambda: adapter.metric('upstream_attempts_total{attempt="retry"}'))

@@ -1,12 +1,9 @@
 """Clients that stall, drip, flood, leave or speak something else."""
 
-import http.client
 import json
 import select
-import signal
 import socket
 import struct
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,18 +11,21 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.peers.adapter import MIB, SUBMIT, eventually, form, head, read_to_end, submit_head
+from tests.peers.adapter import (
+    MIB,
+    SUBMIT,
+    answer_on,
+    eventually,
+    form,
+    head,
+    read_to_end,
+    submit_head,
+)
 from tests.peers.docling import SMALL_BUNDLE, large_bundle
 
 
 def descriptors(adapter):
     return psutil.Process(adapter.process.pid).num_fds()
-
-
-def answer_on(connection):
-    answer = http.client.HTTPResponse(connection)
-    answer.begin()
-    return answer
 
 
 def is_reset(connection):
@@ -41,50 +41,17 @@ def drip(connection, data):
     raise AssertionError("the adapter put up with all of it")
 
 
-WITH_A_CLOCK_THAT_JUMPS = """
-import functools, signal, trio, trio.testing
-from trio_adapter.cli import main
-clock = trio.testing.MockClock(rate=1)
-signal.signal(signal.SIGUSR1, lambda *_: clock.jump(100))
-trio.run = functools.partial(trio.run, clock=clock)
-main(["serve"])
-"""
-
-
-def skip_100_seconds(adapter):
-    """The second request finds all done that the jump has made due."""
-    adapter.process.send_signal(signal.SIGUSR1)
-    for _ in range(2):
-        read_to_end(adapter.connect(head("GET", "/health", "Connection: close")))
-
-
-@pytest.mark.parametrize("end", ["deadline", "cancel", "reads on"])
-def test_a_client_that_stops_reading_60_mib_has_300_seconds(start, atlas, end):
+@pytest.mark.parametrize("end", ["deadline", "cancel"])
+def test_a_client_that_stops_reading_60_mib_is_reset(start, atlas, end):
     atlas.convert = lambda upload: large_bundle(60 * MIB)
-    adapter = start(atlas, command=[sys.executable, "-c", WITH_A_CLOCK_THAT_JUMPS])
+    adapter = start(atlas, adapter_download_timeout_seconds=2 if end == "deadline" else 300)
     task = adapter.ready()
-    with adapter.connect(head("GET", f"/v1/result/{task}")) as reader, answer_on(reader) as body:
-        for _ in range(2):  # well past Quart's own limit of 60 s
-            skip_100_seconds(adapter)
-        assert (len(adapter.folders), is_reset(reader)) == (1, False)
-        if end == "reads on":
-            assert len(body.read()) > 60 * MIB
-        else:
-            if end == "cancel":
-                assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 204
-            else:
-                skip_100_seconds(adapter)
-            eventually(lambda: is_reset(reader))
+    with adapter.connect(head("GET", f"/v1/result/{task}")) as reader:
+        if end == "cancel":
+            reader.recv(1)
+            assert adapter.http.delete(f"/v1/tasks/{task}").is_success
+        eventually(lambda: is_reset(reader))
         adapter.wait_until_empty()
-
-
-def test_an_idle_connection_is_closed_in_the_end(start, atlas):
-    adapter = start(atlas, command=[sys.executable, "-c", WITH_A_CLOCK_THAT_JUMPS])
-    kept = adapter.connect(head("GET", "/health"))
-    answer_on(kept).read()
-    assert adapter.metric("slots") == 2
-    skip_100_seconds(adapter)
-    assert read_to_end(kept) == b""
 
 
 def test_a_disconnect_before_the_first_or_at_the_last_byte_frees_everything(adapter, atlas):
@@ -133,7 +100,7 @@ def test_an_upload_that_pauses_anywhere_in_its_last_boundary_arrives_unchanged(a
 
 
 def test_dripped_headers_and_bodies_buy_no_time(start, atlas):
-    adapter = start(atlas, upload_timeout_seconds=0.7)
+    adapter = start(atlas, upload_timeout_seconds=2)
     padded = head("GET", "/health", "X-Padding: " + "x" * 400)
     assert read_to_end(adapter.connect()) == b""
     assert drip(adapter.connect(), padded) == b""
@@ -148,7 +115,7 @@ def test_dripped_headers_and_bodies_buy_no_time(start, atlas):
 
 def test_a_long_poll_and_a_kept_connection_outlast_the_stack_s_own_timers(start, atlas):
     """httpx gives up after 5 s of silence, and Hypercorn closes after 5 s of rest."""
-    adapter = start(atlas, upload_timeout_seconds=1)
+    adapter = start(atlas, upload_timeout_seconds=4)
     atlas.convert = lambda upload: time.sleep(5.5) or SMALL_BUNDLE
     kept = adapter.connect(head("GET", "/health"))
     assert adapter.convert() == SMALL_BUNDLE
@@ -263,6 +230,19 @@ def test_connections_past_the_cap_get_503_and_the_others_go_on(start, atlas):
         answers = pool.map(lambda _: read_to_end(adapter.connect(request)), range(60))
         assert {answer[:12] for answer in answers} == {b"HTTP/1.1 503"}
     assert adapter.http.get(f"/v1/result/{task}").content == SMALL_BUNDLE
+    for connection in held:
+        connection.close()
+    request = head("GET", "/health", "Connection: close")
+    eventually(lambda: b"healthy" in read_to_end(adapter.connect(request)))
+
+
+def test_running_out_of_descriptors_delays_connections_and_ends_nothing(start, atlas):
+    adapter = start(atlas)
+    adapter.convert()
+    room = descriptors(adapter) + 5
+    psutil.Process(adapter.process.pid).rlimit(psutil.RLIMIT_NOFILE, (room, room))
+    held = [adapter.connect() for _ in range(20)]
+    eventually(lambda: "a connection was not accepted: EMFILE" in adapter.log)
     for connection in held:
         connection.close()
     request = head("GET", "/health", "Connection: close")

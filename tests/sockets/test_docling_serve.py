@@ -25,10 +25,11 @@ def server(request, docling_serve):
 def test_the_server_behaves_as_the_adapter_assumes(server):
     with httpx.Client(base_url=server.url, trust_env=False) as http:
         assert http.get("/ready").status_code == 200
-        assert http.get("/v1/status/poll/none").status_code == 401
+        assert http.get("/v1/status/poll/none").status_code == http.post(SUBMIT).status_code == 401
         http.headers["X-Api-Key"] = TOKEN
         assert http.get("/v1/status/poll/none").status_code == 404
         assert http.get("/v1/result/none").status_code == 404
+        assert http.post(SUBMIT).status_code == 422  # the probe during an outage
 
         def finish(content):
             files = {"files": ("a.docx", content)}
@@ -68,6 +69,7 @@ def test_only_the_listed_options_pass(start, docling_serve):
         ocr_lang=["de", forged],
         target_type="inbody",
         to_formats="html",
+        document_timeout="1",
         callbacks="http://callback.invalid",
         picture_description_api='{"url": "http://callback.invalid"}',
     )
@@ -76,20 +78,41 @@ def test_only_the_listed_options_pass(start, docling_serve):
         ("to_formats", "json"),
         ("to_formats", "md"),
         ("image_export_mode", "referenced"),
+        ("document_timeout", "1560"),
         ("do_ocr", "false"),
         ("ocr_lang", "de"),
         ("ocr_lang", forged),
     ]
 
 
-def test_a_partial_skipped_or_forgotten_task_is_a_failure(start, docling_serve):
+def test_the_operators_options_win_over_a_callers(start, docling_serve, atlas):
+    options = "do_ocr=true, table_mode=fast"
+    adapter = start(docling_serve, adapter_upstream_options=options)
+    adapter.convert(do_ocr="false", force_ocr="false", table_mode="accurate")
+    expected = [("force_ocr", "false"), ("do_ocr", "true"), ("table_mode", "fast")]
+    assert docling_serve.uploads[0].fields[5:] == expected
+    adapter.stop()
+    start(atlas, adapter_upstream_options='{"use_ocr": "always"}').convert(do_ocr="false")
+    assert atlas.uploads[0].fields == [("use_ocr", "always")]
+
+
+def test_further_options_are_accepted_and_a_time_out_too_long_is_cut_to_the_servers(server, start):
+    options = "do_pdf_heading_hierarchy=true,table_mode=fast,images_scale=1.5"
+    adapter = start(server, adapter_upstream_options=options, inference_timeout_seconds="200h")
+    for _ in range(2):
+        adapter.convert(documents.make_docx(), "a.docx")
+    assert adapter.log.count("docling-serve allows a document only 604800 s") == 1
+
+
+def test_a_partial_or_skipped_task_is_a_failure_and_so_is_one_forgotten_twice(start, docling_serve):
     adapter = start(docling_serve)
     for docling_serve.status_when_done in ("partial_success", "skipped"):
         assert adapter.failure() == errors.CouldNotConvert.message
     docling_serve.gate.clear()
     task = adapter.submit()
-    eventually(lambda: len(docling_serve.uploads) == 3)
-    docling_serve.tasks.clear()
+    for sendings in (3, 4):
+        eventually(lambda count=sendings: len(docling_serve.uploads) == count)
+        docling_serve.tasks.clear()
     assert adapter.poll(task)["error_message"] == errors.TaskForgotten.message
 
 

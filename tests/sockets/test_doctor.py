@@ -2,16 +2,21 @@
 
 import pytest
 
-from tests.peers.adapter import eventually, free_port, run
+from tests import documents
+from tests.peers.adapter import TOKEN, eventually, free_port, run
+from trio_adapter import __version__, errors
 
 
 def test_doctor_passes_beside_a_busy_adapter_and_disturbs_nothing(adapter, atlas):
     atlas.gate.clear()
     task = adapter.submit()
     eventually(lambda: atlas.uploads)
-    result = run("doctor", **adapter.settings)
-    assert (result.returncode, result.stdout.count("ok  ")) == (0, 4)
-    assert "SECRET" not in result.stdout + result.stderr
+    queued = adapter.submit()
+    result = run("doctor", **adapter.settings | {"adapter_port": adapter.port})
+    assert (result.returncode, result.stdout.count("ok  ")) == (0, 5)
+    assert f"version {__version__} at {adapter.url}, 2 of 2 slots taken, 1 in the" in result.stdout
+    for secret in ("SECRET", task, queued):
+        assert secret not in result.stdout + result.stderr
     atlas.gate.set()
     assert adapter.poll(task)["task_status"] == "success"
 
@@ -49,3 +54,51 @@ def test_doctor_tries_the_local_docling(tmp_path):
     broken = {"PYTHONPATH": tmp_path, "adapter_upstream_max_attempts": 1}
     result = run("doctor", adapter_spool_root=tmp_path / "spool", **broken)
     assert (result.returncode, "FAULT docling" in result.stdout) == (1, True)
+
+
+def test_doctor_is_not_content_while_the_running_adapter_fails_documents(start, atlas):
+    adapter = start(atlas, api_token="SECRET-stale")
+
+    def verdict():
+        result = run(
+            "doctor", **atlas.settings, adapter_spool_root=adapter.spool, adapter_port=adapter.port
+        )
+        return result.returncode, result.stdout.splitlines()[-1]
+
+    adapter.failure()
+    status, line = verdict()
+    assert (status, "failed: 1 credential_refused" in line) == (1, True)
+    atlas.token = "SECRET-stale"
+    adapter.convert()
+    assert verdict()[1].endswith("Docling converts for it")
+    atlas.die()
+    adapter.submit()
+    adapter.wait_for_metric("upstream_outage", 1)
+    assert "It cannot reach Docling" in verdict()[1]
+    adapter.stop()
+    assert verdict()[1] == f"ok    adapter: none is running at {adapter.url}"
+
+
+def test_doctor_shows_doclings_own_error_for_a_file_and_never_the_token(atlas, tmp_path):
+    file = documents.write(tmp_path / "報告.md")
+    result = run("doctor", file, **atlas.settings)
+    assert (result.returncode, "ok    file: it converts" in result.stdout) == (0, True)
+    assert (atlas.uploads[0].name, atlas.uploads[0].content) == (file.name, file.read_bytes())
+
+    words = f"Broken xref \x1b[2J table, from Bearer {TOKEN}".encode()
+    atlas.send_result = lambda request, bundle: request.answer(500, words)
+    result = run("doctor", file, **atlas.settings)
+    assert result.returncode == 1
+    assert result.stdout.splitlines()[1:] == [
+        f"FAULT file: {errors.CouldNotConvert.message}",
+        "      Docling says: Broken xref ?[2J table, from Bearer <token>",
+    ]
+    too_large = run("doctor", file, max_file_size=1, **atlas.settings)
+    assert errors.UploadTooLarge.message in too_large.stdout
+
+
+def test_doctor_shows_the_local_doclings_own_error(tmp_path):
+    file = tmp_path / "cut.docx"
+    file.write_bytes(documents.make_docx()[:900])
+    result = run("doctor", file)
+    assert (result.returncode, "Docling says: " in result.stdout) == (1, True)

@@ -63,17 +63,18 @@ def test_a_429_reaches_lightrag_while_it_is_still_sending_40_mib(adapter, tmp_pa
     large.write_bytes(bytes(40 * MIB))
     found = errors_of(adapter, [large] * 20)
     assert ["HTTP 429" in e and errors.Full.message in e for e in found] == [True] * 20
+    assert adapter.log.count("--patient") == 1
 
 
 def test_8_parsers_get_40_documents_through_2_slots(start, atlas, small):
     atlas.convert = lambda upload: time.sleep(0.05) or SMALL_BUNDLE
-    adapter = start(atlas, adapter_admission_wait_seconds=100, adapter_abandon_after_seconds=60)
+    adapter = start(atlas, patient=True)
     assert errors_of(adapter, [small] * 40, parallel=8) == [None] * 40
     adapter.wait_until_empty()
 
 
 def test_a_restarted_lightrag_gets_the_slots_of_its_predecessor(start, atlas, small):
-    adapter = start(atlas, adapter_admission_wait_seconds=100, adapter_abandon_after_seconds=2)
+    adapter = start(atlas, patient=True, adapter_abandon_after_seconds=4)
     atlas.gate.clear()
     with lightrag.start(adapter.url, [small] * 2, parallel=2) as predecessor:
         adapter.wait_for_metric('jobs{phase="queued"}', 1)

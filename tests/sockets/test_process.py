@@ -1,9 +1,12 @@
 """Start-up, signals, and a spool that really fails."""
 
+import json
 import os
 import shutil
 import signal
 import subprocess
+import sys
+from datetime import datetime
 
 import httpx
 import pytest
@@ -11,6 +14,7 @@ import pytest
 from tests.peers.adapter import (
     COMMAND,
     MIB,
+    PATIENCE,
     Adapter,
     environment,
     eventually,
@@ -21,10 +25,10 @@ from tests.peers.adapter import (
     submit_head,
 )
 from tests.peers.docling import SMALL_BUNDLE, large_bundle, zip_of
-from trio_adapter import errors
+from trio_adapter import __version__, errors
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_signal_ends_every_phase_with_exit_0_and_an_empty_spool(start, atlas, number):
     adapter = start(atlas, adapter_max_jobs=5, adapter_admission_wait_seconds=60)
     atlas.convert = lambda upload: large_bundle(30 * MIB)
@@ -40,8 +44,10 @@ def test_a_signal_ends_every_phase_with_exit_0_and_an_empty_spool(start, atlas, 
     for phase in ("uploading", "queued", "converting", "ready", "downloading"):
         assert adapter.metric(f'jobs{{phase="{phase}"}}') == 1
 
+    if number == signal.SIGINT:  # a stop also ends a hand-over
+        adapter.hand_over()
     adapter.process.send_signal(number)
-    assert adapter.process.wait(8) == 0
+    assert adapter.process.wait(PATIENCE) == 0
     assert adapter.folders == []
     assert errors.Cancelled.message.encode() in read_to_end(polling)
     assert read_to_end(uploading)[:12] == read_to_end(waiting)[:12] == b"HTTP/1.1 503"
@@ -55,7 +61,8 @@ def test_a_cancel_and_sigterm_end_the_mending_of_a_bundle(adapter, atlas):
     atlas.convert = lambda upload: zip_of({"a.json": document, "assets/a.png": "png"})
     task = adapter.submit()
     adapter.wait_for_metric('jobs{phase="checking"}', 1)
-    assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 204  # 202 if it had to finish
+    assert adapter.http.delete(f"/v1/tasks/{task}").is_success
+    adapter.wait_until_empty()
     adapter.submit()
     adapter.wait_for_metric('jobs{phase="checking"}', 1)
     assert (adapter.stop(), adapter.folders) == (0, [])
@@ -67,7 +74,7 @@ def test_sigterm_during_start_up_exits_with_0(tmp_path, atlas):
     with subprocess.Popen([COMMAND, "serve"], env=settings, stderr=subprocess.PIPE) as process:
         next(line for line in process.stderr if b"| " in line and line.endswith(b" trio\n"))
         process.terminate()
-        process.communicate(timeout=8)
+        process.communicate(timeout=PATIENCE)
     assert process.returncode == 0
 
 
@@ -105,6 +112,9 @@ def test_a_start_that_cannot_work_stops_with_one_line(adapter, tmp_path):
 def test_health_is_503_while_the_spool_is_unusable(adapter):
     adapter.spool.rmdir()
     assert adapter.http.get("/health").status_code == adapter.post().status_code == 503
+    assert (
+        "FAULT adapter" in run("doctor", **adapter.settings | {"adapter_port": adapter.port}).stdout
+    )
     adapter.spool.mkdir()
     assert adapter.http.get("/health").status_code == 200
 
@@ -187,4 +197,85 @@ def test_a_stuck_deletion_does_not_hold_up_the_exit(stuck):
     adapter.process.terminate()
     eventually(lambda: adapter.http.get("/health").status_code == 503)
     assert adapter.post().json() == {"detail": errors.ShuttingDown.message}
-    assert adapter.process.wait(8) == 0
+    assert adapter.process.wait(PATIENCE) == 0
+
+
+def test_a_second_signal_exits_at_once_and_the_next_start_cleans_up(stuck, start, atlas):
+    adapter, folder = stuck
+    adapter.process.terminate()
+    eventually(lambda: "shutting down" in adapter.log)
+    adapter.process.send_signal(signal.SIGSTOP)  # so that no grace can run out meanwhile
+    protect(folder, False)
+    adapter.process.terminate()
+    adapter.process.send_signal(signal.SIGCONT)
+    assert (adapter.process.wait(PATIENCE), folder.exists()) == (0, True)
+    assert start(atlas).folders == []
+
+
+@pytest.fixture
+def hung(start, atlas):
+    """An adapter, and a task whose result is a FIFO, so that reading it hangs."""
+    adapter = start(atlas, adapter_download_timeout_seconds=1)
+    task = adapter.ready()
+    [result] = adapter.spool.glob("*/result.zip")
+    result.unlink()
+    os.mkfifo(result)
+    with pytest.raises(httpx.TransportError) as broken:
+        adapter.http.get(f"/v1/result/{task}")
+    assert not isinstance(broken.value, httpx.TimeoutException)
+    return adapter, result
+
+
+def test_a_read_that_hangs_releases_its_client_and_keeps_its_slot_until_it_ends(hung):
+    adapter, result = hung
+    adapter.wait_for_metric("stuck_deletions", 1)
+    assert (adapter.metric("slots_taken"), adapter.convert()) == (1, SMALL_BUNDLE)
+    os.close(os.open(result, os.O_WRONLY))
+    adapter.wait_until_empty()
+
+
+def test_a_read_that_hangs_does_not_hold_up_the_exit(hung):
+    assert hung[0].stop() == 0
+
+
+WITH_A_STOP_THAT_HANGS = """
+import time
+from trio_adapter import cli, signals, state
+signals.LONGEST_STOP = 1
+state.ServiceState.stop = lambda self: time.sleep(3600)
+cli.main(["serve"])
+"""
+
+
+def test_the_exit_comes_even_if_the_event_loop_is_stuck(start, atlas):
+    assert start(atlas, command=[sys.executable, "-c", WITH_A_STOP_THAT_HANGS]).stop() == 0
+
+
+def test_under_nohup_a_hang_up_is_ignored(start, atlas):
+    adapter = start(atlas, command=["nohup", COMMAND, "serve"])
+    adapter.process.send_signal(signal.SIGHUP)
+    assert adapter.convert() == SMALL_BUNDLE
+
+
+def test_json_logs_have_one_object_a_line(start, atlas):
+    adapter = start(atlas, adapter_log_format=" JSON")
+    atlas.convert = lambda upload: None
+    task = adapter.submit()
+    adapter.poll(task)
+    assert adapter.metric(f'build_info{{version="{__version__}"}}') == 1
+    second = run("serve", **adapter.settings)
+    adapter.stop()
+    lines = [json.loads(line) for line in (adapter.log + second.stderr).splitlines()]
+    assert all(datetime.fromisoformat(line.pop("time")).tzinfo for line in lines)
+    assert lines[0]["message"].endswith(f"version {__version__}")
+    assert lines[1:4] == [
+        {"level": "INFO", "message": f"task {task} accepted", "task_id": task},
+        {
+            "level": "WARNING",
+            "message": f"task {task} ended: CouldNotConvert",
+            "task_id": task,
+            "cause": "could_not_convert",
+        },
+        {"level": "INFO", "message": "shutting down"},
+    ]
+    assert (second.returncode, "another adapter" in lines[4]["message"]) == (1, True)

@@ -15,6 +15,7 @@ def run(is_patient: bool) -> None:
     try:
         settings = (PatientSettings if is_patient else Settings).load()
         tuning.reuse_freed_chunks()
+        tuning.collect_garbage_less_often()
         trio.run(service.serve, settings)
     except SetupError as error:
         if log_settings.adapter_log_format is LogFormat.TEXT:

@@ -79,7 +79,8 @@ class Connection:
         self._header_seconds = min(HEADER_SECONDS, settings.upload_timeout_seconds)
         self._write_seconds = settings.adapter_download_timeout_seconds
         self._read_size = SMALL_READ
-        self._lingers = False
+        self._lingers = self._holds_next_write = False
+        self._held = b""
         self._writing = trio.StrictFIFOLock()
         # Has a deadline between requests only: each handler brings its own.
         self._scope = trio.move_on_after(self._header_seconds)
@@ -120,6 +121,10 @@ class Connection:
         """Reads stay small until a handler wants the body, so a waiting submit holds little."""
         self._read_size = SOCKET_CHUNK
 
+    def join_next_writes(self) -> None:
+        """Send the head of an answer together with its body, which saves a packet and its cost."""
+        self._holds_next_write = True
+
     def close(self) -> None:
         """Stop serving, and let what has been written reach the client."""
         self._lingers = True
@@ -142,7 +147,10 @@ class Connection:
 
     async def _handle(self, event: Event) -> None:
         match event:
-            case RawData(data=data) if data:
+            case RawData(data=data) if self._holds_next_write:
+                self._holds_next_write, self._held = False, data
+            case RawData(data=data) if data or self._held:
+                data, self._held = self._held + data if self._held else data, b""
                 await self._write(data)
             case Updated(idle=idle):
                 self.is_idle, self.is_new, self._read_size = idle, False, SMALL_READ
@@ -152,9 +160,16 @@ class Connection:
 
     async def _write(self, data: bytes) -> None:
         with trio.move_on_after(self._write_seconds), suppress(*_SOCKET_ERRORS):
-            async with self._writing:
+            # The reader writes only to say that a request is broken, so this seldom waits.
+            if self._writing.locked():
+                await self._writing.acquire()
+            else:
+                self._writing.acquire_nowait()
+            try:
                 await self._stream.send_all(data)
-            return
+                return
+            finally:
+                self._writing.release()
         self.hang_up()
         await trio.lowlevel.checkpoint()  # raises, so the handler never takes the data for sent
 

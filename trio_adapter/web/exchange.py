@@ -7,17 +7,17 @@ socket is read no faster than that.
 from contextlib import ExitStack
 from typing import cast
 
-import trio
 from hypercorn.typing import (
     ASGIFramework,
     ASGIReceiveCallable,
-    ASGIReceiveEvent,
     ASGISendCallable,
     ASGISendEvent,
     HTTPScope,
     Scope,
 )
 from quart import request
+from quart_trio import QuartTrio
+from quart_trio.asgi import TrioASGIHTTPConnection
 
 from trio_adapter.logs import log, type_of
 from trio_adapter.spool.files import Chunks
@@ -70,6 +70,8 @@ class Exchange:
             is_last = self._state.mode is Mode.HANDING_OVER and not self.connection.awaited
             if self._body_is_unread or is_last:
                 message["headers"] = [*message["headers"], (b"connection", b"close")]
+            elif (b"content-type", b"application/json") in message["headers"]:
+                self.connection.join_next_writes()
         if message["type"] == "http.response.body" and not message["more_body"]:
             self.answered = True
             if self._body_is_unread:
@@ -87,20 +89,28 @@ class Exchange:
         self.connection.close()
 
 
-def with_exchanges(app: ASGIFramework, state: ServiceState) -> ASGIFramework:
+class _InTheSameTask(TrioASGIHTTPConnection):
+    """Quart would start two more tasks, one of them to wait for a body or a disconnect.
+
+    It needs neither here: handlers pull the body, and the connection cancels the request.
+    """
+
+    async def __call__(self, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        response = await self.app.handle_request(self._create_request_from_scope(send))
+        await self._send_response(send, response)
+
+
+def with_exchanges(app: QuartTrio, state: ServiceState) -> ASGIFramework:
+    app.asgi_http_class = _InTheSameTask
+
     async def handle(scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         exchange = Exchange(cast(HTTPScope, scope), receive, send, state)
         scope["state"]["exchange"] = exchange
         try:
             with exchange.on_exit:
-                await app(scope, _nothing, exchange.send)
+                await app(scope, receive, exchange.send)
         except Exception as error:
             log.warning("a request ended: %s", type_of(error))
             await exchange.give_up()
 
     return handle
-
-
-async def _nothing() -> ASGIReceiveEvent:
-    """Quart needs no disconnect message: the connection cancels the request instead."""
-    await trio.sleep_forever()

@@ -28,7 +28,7 @@ RETRY_AFTER_SECONDS = 1
 def make_app(jobs: JobManager) -> ASGIFramework:
     routes = _Routes(jobs)
     app = QuartTrio(__name__, static_folder=None)
-    app.config.update(MAX_CONTENT_LENGTH=None, RESPONSE_TIMEOUT=None)  # the job has its own
+    app.config.update(MAX_CONTENT_LENGTH=None)  # the job has its own limits
     app.url_map.strict_slashes = app.url_map.merge_slashes = False  # no redirects
     app.post("/v1/convert/file/async")(routes.submit)
     app.get("/v1/status/poll/<task_id>")(routes.poll)

@@ -1,0 +1,198 @@
+"""Outages of Docling at the real defaults, on both remote kinds."""
+
+from functools import partial
+
+import pytest
+
+from tests.harness.plan import FOREVER, LIKE_LIGHTRAG, Answer, Cancel, Spell, converts_in
+from tests.harness.world import open_world, run_in_virtual_time
+from trio_adapter import errors, metrics
+from trio_adapter.settings import Kind
+
+pytestmark = pytest.mark.trio(run=run_in_virtual_time)
+OUTAGES = ["down", "cut off", "vanished", "resets", 502, 503, "new token", "new file"]
+
+
+@pytest.fixture(params=[Kind.ATLAS, Kind.DOCLING_SERVE])
+def open_remote(request):
+    return partial(open_world, adapter_upstream_kind=request.param, token_file=True)
+
+
+def warm_up(world):
+    """Docling answers once, so it is known to be one."""
+    world.send(then=LIKE_LIGHTRAG)
+
+
+def lines(world, beginning):
+    return sum(line.startswith(beginning) for line in world.said)
+
+
+@pytest.mark.parametrize("what", OUTAGES)
+async def test_an_outage_just_short_of_the_wait_costs_no_document(open_remote, what):
+    async with open_remote(spells=[Spell(what, 10, 599.9)], adapter_max_jobs=4) as world:
+        warm_up(world)
+        plan = {"answers": converts_in(3), "then": LIKE_LIGHTRAG}
+        documents = [world.send(arrives=moment, **plan) for moment in (9, 11, 300)]
+        await world.at(609)
+        assert [d.state for d in documents[1:]] == ["pending"] * 2
+        assert world.jobs.position(documents[2].job) == world.jobs.position(documents[1].job) + 1
+        assert (metrics.OUTAGE._value.get(), len(world.docling.probes) <= 600) == (1, True)
+        await world.at(630)
+        assert [d.is_delivered for d in documents] == [True] * 3
+        assert (lines(world, "Docling is out"), lines(world, "Docling is back")) == (1, 1)
+        assert metrics.OUTAGE._value.get() == 0
+
+
+@pytest.mark.parametrize("what", ["down", "vanished"])
+async def test_doclings_return_is_noticed_within_2_seconds(open_remote, what):
+    async with open_remote(spells=[Spell(what, 10, 50.01)]) as world:
+        warm_up(world)
+        document = world.send(arrives=20)
+        await world.at(62)
+        assert document.state == "success"
+
+
+async def test_an_outage_spends_no_attempt_and_none_of_the_deadline(open_remote):
+    async with open_remote(spells=[Spell("down", 10, 500)]) as world:
+        warm_up(world)
+        busy = (Answer(), Answer(429), Answer(429))  # the first sending meets the outage
+        document = world.send(arrives=20, answers=(*busy, Answer(after=885)))
+        await world.at(1412)
+        assert document.state == "success"
+
+
+@pytest.mark.parametrize(
+    ("what", "cause"),
+    [
+        ("down", errors.Unreachable),
+        ("vanished", errors.Unreachable),
+        ("new token", errors.CredentialRefused),
+    ],
+)
+async def test_past_600_seconds_documents_fail_promptly_until_docling_is_back(
+    open_remote, what, cause
+):
+    async with open_remote(spells=[Spell(what, 10, 1000)]) as world:
+        warm_up(world)
+        first, late, after = (world.send(arrives=moment) for moment in (20, 800, 1010))
+        noticed = 30 if what == "vanished" else 20  # connecting has 10 s
+        await world.at(noticed + 599.9)
+        assert first.state == "pending"
+        await world.at(noticed + 601)
+        assert first.state is cause
+        await world.at(802)
+        assert late.state is cause
+        await world.at(1012)
+        assert after.state == "success"
+
+
+async def test_a_docling_that_looks_healthy_and_turns_every_call_away_holds_no_job(open_remote):
+    async with open_remote() as world:
+        warm_up(world)
+        first, late = (world.send(arrives=at, answers=(Answer(503),)) for at in (10, 611))
+        await world.at(609)
+        assert first.state == "pending"
+        await world.at(613)
+        assert first.state is late.state is errors.Unreachable
+        assert lines(world, "Docling is out") == 1
+
+
+async def test_one_task_whose_polls_always_fail_ends_though_others_succeed():
+    options = {"adapter_upstream_kind": Kind.DOCLING_SERVE, "adapter_outage_wait_seconds": 20}
+    async with open_world(**options) as world:
+        world.docling.poll_faults = ["stalls"] * 100
+        document = world.send()
+        await world.at(40)
+        assert document.state is errors.Unreachable
+
+
+@pytest.mark.parametrize(("what", "seconds"), [("down", 12), ("vanished", 10), ("resets", 10)])
+async def test_an_endpoint_that_has_never_answered_fails_in_about_12_seconds(
+    open_remote, what, seconds
+):
+    async with open_remote(spells=[Spell(what, 0, 1000)]) as world:
+        document = world.send()
+        await world.at(seconds - 0.1)
+        assert document.state in {"pending", "started"}
+        await world.at(seconds)
+        assert document.state is errors.Unreachable
+
+
+async def test_a_patient_adapter_waits_for_a_docling_that_has_never_answered(open_remote):
+    async with open_remote(spells=[Spell("down", 0, 500)], patient=True) as world:
+        document = world.send(then=LIKE_LIGHTRAG)
+        await world.at(502)
+        assert document.is_delivered
+
+
+async def test_a_patient_adapter_outlasts_another_callers_whole_conversion():
+    async with open_world(spells=[Spell("busy", 0, 900)], patient=True) as world:
+        document = world.send(answers=converts_in(899), then=LIKE_LIGHTRAG)
+        await world.at(1900)
+        assert document.is_delivered
+
+
+async def test_with_no_outage_wait_a_refusal_gets_its_attempts_and_a_drop_none(open_remote):
+    spells = [Spell("down", 10, 100), Spell("resets", 200, 1)]
+    async with open_remote(spells=spells, adapter_outage_wait_seconds=0) as world:
+        warm_up(world)
+        refused, dropped = world.send(arrives=20), world.send(arrives=200)
+        await world.at(200)
+        assert (refused.attempts, dropped.attempts) == ([20, 22, 32], [200])
+        assert refused.state is dropped.state is errors.Unreachable
+
+
+async def test_a_document_that_kills_docling_is_sent_twice_and_takes_no_other(open_remote):
+    async with open_remote(adapter_max_jobs=4, concurrency=3) as world:
+        warm_up(world)
+        plan = {"answers": converts_in(5), "then": LIKE_LIGHTRAG}
+        before = world.send(arrives=1, **plan)
+        killer = world.send(arrives=2, answers=(Answer("kills", 1),))
+        others = [before, *(world.send(arrives=moment, **plan) for moment in (2.5, 4))]
+        await world.at(60)
+        assert killer.state in {errors.Unreachable, errors.TaskForgotten}
+        assert sum(work.visit is killer for work in world.docling.works) == 2
+        assert [other.is_delivered for other in others] == [True] * 3
+
+
+async def test_a_second_sending_waits_for_the_conversion_that_atlas_was_left_with():
+    async with open_world(spells=[Spell("resets", 10, 1)]) as world:
+        warm_up(world)
+        document = world.send(arrives=5, answers=converts_in(300), then=LIKE_LIGHTRAG)
+        await world.at(607)
+        assert (document.is_delivered, document.attempts) == (True, [5, 305])
+
+
+@pytest.mark.parametrize("what", ["stalls uploads", "stalls fetches"])
+async def test_a_transfer_that_stalls_for_30_seconds_is_broken_off_and_repeated(open_remote, what):
+    async with open_remote(spells=[Spell(what, 0, 1)]) as world:
+        document = world.send()
+        await world.at(29.9)
+        assert document.state == "started"
+        await world.at(31.2)
+        assert document.state == "success"
+
+
+async def test_a_slow_disk_of_our_own_is_no_stall(open_remote):
+    async with open_remote() as world:
+        document = world.send(disk_takes=35)
+        await world.at(400)
+        assert (document.state, len(document.attempts)) == ("success", 1)
+
+
+async def test_a_cancel_abandonment_and_a_stop_work_during_an_outage(open_remote):
+    options = {"adapter_max_jobs": 3, "adapter_abandon_after_seconds": 60}
+    async with open_remote(spells=[Spell("down", 10, FOREVER)], **options) as world:
+        warm_up(world)
+        cancelled = world.send(arrives=20, then=(Cancel(at=5),))
+        abandoned, stopped = world.send(arrives=20), world.send(arrives=20, then=LIKE_LIGHTRAG)
+        await world.at(80)
+        assert (cancelled.slot_freed_at, abandoned.state) == (25, errors.Abandoned)
+    assert (world.stop_ended, stopped.job.error) == (80, errors.Cancelled)
+
+
+async def test_a_token_file_that_is_missing_or_empty_leaves_the_last_token_in_use(open_remote):
+    async with open_remote(spells=[Spell("no file", 1, 1), Spell("no file", 2, 1)]) as world:
+        documents = [world.send(arrives=moment) for moment in (1, 2)]
+        await world.at(2.5)
+        assert [(d.state, d.failed_calls) for d in documents] == [("success", [])] * 2

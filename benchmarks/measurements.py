@@ -133,6 +133,57 @@ def health(rig):
     yield ceiling("`/health` p99, two largest jobs moving", loaded, 25, "ms", beside)
 
 
+def _keep_asking(url, route, seconds):
+    """32 connections, each of which asks again the moment it has its answer."""
+    end = time.monotonic() + seconds
+
+    def loop(_):
+        with Client(url) as client:
+            while time.monotonic() < end:
+                client.get(route).read()
+
+    with ThreadPoolExecutor(32) as pool:
+        list(pool.map(loop, range(32)))
+
+
+def monitors(rig):
+    name = f"{rig.result('large', 99 * MIB)}-0.pdf"
+
+    def job():
+        return wall_for(convert, adapter.url, name, 50 * MIB)
+
+    with ProcessPoolExecutor(2) as pool, rig.adapter() as (adapter, _):
+        alone = median(job() for _ in range(5))
+        for route in ("/health", "/metrics"):
+            crowds = [pool.submit(_keep_asking, adapter.url, route, 8) for _ in range(2)]
+            time.sleep(1)
+            times = [job()]
+            while len(times) < 5 and not crowds[0].done():
+                times.append(job())
+            for each in crowds:
+                each.result()
+            yield ratio(
+                f"The largest job while 64 clients loop on `{route}`",
+                median(times),
+                alone,
+                "alone",
+                3,
+            )
+
+
+def stop(rig):
+    name = f"{rig.result('small', SMALL)}-held.pdf"
+    with rig.adapter() as (adapter, _), ExitStack() as stack:
+        clients = [stack.enter_context(Client(adapter.url)) for _ in range(4000)]
+        task = clients[0].submit(name, SMALL)
+        for client in clients:
+            client.ask_for_status(task)
+        eventually(lambda: cpu_for(adapter.process, time.sleep, 0.1) < 0.01)  # all are parked
+        seconds = wall_for(adapter.stop)
+        assert adapter.folders == []
+    yield ceiling("SIGTERM to exit, with 4,000 polls waiting", seconds, 8, "s")
+
+
 def crowd(rig):
     name = f"{rig.result('small', SMALL)}-held.pdf"
     parked_cpu = []
@@ -175,31 +226,14 @@ def local(rig):
         for file in files:
             real_docling(Upload(file.name, file.read_bytes(), [], {}))
 
-    def from_lightrag(url, files):
-        # The first two documents warm the client up, as its server would have been.
-        return span(lightrag.parse(url, files[:2] + files, parallel=2)[2:])
-
     def from_a_kept_connection():
         for file in files:
             adapter.convert(file.read_bytes(), file.name)
 
-    instant = [documents.write(rig.folder / f"{rig.result('tiny', 8 * KIB)}-0.pdf")] * 10
-    with Adapter(rig.folder) as adapter, rig.program("scripted_docling", rig.folder, 2) as scripted:
-        rounds = [
-            (
-                wall_for(directly),
-                from_lightrag(adapter.url, files),
-                from_lightrag(scripted.url, instant),
-                wall_for(from_a_kept_connection),
-            )
-            for _ in range(8)
-        ]
-    direct, ours, client_alone, kept = map(median, zip(*rounds[1:], strict=True))
-    yield ratio("Ten Office files, LightRAG's client to `local`", ours, direct, "direct", 1.5)
-    yield ratio(
-        "That client alone: no adapter, no conversion", client_alone, direct, "direct", None
-    )
-    yield ratio("The ten files from one kept connection", kept, direct, "direct", None)
+    with Adapter(rig.folder) as adapter:
+        rounds = [(wall_for(directly), wall_for(from_a_kept_connection)) for _ in range(8)]
+    direct, kept = map(median, zip(*rounds[1:], strict=True))
+    yield ratio("Ten Office files through `local`", kept, direct, "direct", 1.5)
 
 
 def rate(rig):
@@ -215,4 +249,4 @@ def rate(rig):
     yield "100 KiB documents a second, instant docling-serve", f"{figure:.0f}", "", None, None
 
 
-ALL = [cpu, memory, queue, latency, health, crowd, local, rate]
+ALL = [cpu, memory, queue, latency, health, monitors, stop, crowd, local, rate]

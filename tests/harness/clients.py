@@ -8,7 +8,7 @@ import h11
 import trio
 import trio.testing
 
-from tests.harness.plan import NAME, VISIT
+from tests.harness.plan import FOREVER, NAME, VISIT
 from trio_adapter import errors
 from trio_adapter.upstream.protocol import Document
 
@@ -91,6 +91,7 @@ class HttpClient:
             "Content-Length": str(len(first + rest)),
         }
         async with self._request("POST", "/v1/convert/file/async", headers) as wire:
+            wire.deaf_until = FOREVER if visit.plan.is_deaf else 0
             await wire.send(h11.Data(first))
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._finish_upload, wire, rest)

@@ -48,8 +48,6 @@ def _fails(scenario):
 
 
 def _smaller(scenario):
-    if scenario.leaves_at_step:
-        yield replace(scenario, leaves_at_step=None)
     for name in ("plans", "spells"):
         items = getattr(scenario, name)
         for index in range(len(items)):

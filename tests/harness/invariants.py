@@ -60,6 +60,8 @@ class Invariants(trio.abc.Instrument):
             if len(visit.folder.deletions) > 1:
                 world.reach("a deletion that succeeds after all")
             release()
+            if self._waiting:
+                self._waiting[0].note_slot_given()
 
         slots.acquire, slots.release = watched_acquire, watched_release
 
@@ -67,6 +69,8 @@ class Invariants(trio.abc.Instrument):
         now = visit.slot_taken_at = trio.current_time()
         visit.phase, visit.phases[Phase.UPLOADING] = Phase.UPLOADING, now
         visit.has_slot.set()
+        if not had_to_wait:
+            visit.note_slot_given()
         for earlier in self._waiting[: self._waiting.index(visit)]:
             self._overtaken.setdefault(earlier, now)
         if had_to_wait and (visit.has_left or visit.patience.cancel_called):

@@ -94,6 +94,9 @@ class Plan:
     upload_takes: float = 0
     upload_is_broken: bool = False
     leaves_after: float = FOREVER  # disconnects before its submit is answered
+    # Disconnects between two steps of the scheduler, counted from the moment it is given its slot.
+    leaves_after_steps: int | None = None
+    is_deaf: bool = False  # over HTTP, it does not read the answer to its submit
     answers: tuple[Answer, ...] = (Answer(),)  # one for each sending; the last repeats
     check_takes: float = 0
     disk_takes: float = 0  # for each read and write

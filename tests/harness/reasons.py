@@ -76,12 +76,13 @@ class Reasons:
     def check_disconnect(self, visit):
         """The adapter has ended a connection, or refused one."""
         job_has_ended = visit.job is not None and visit.job.error is not None
-        is_closing = self.world.has_crashed or not self.world.is_listening
-        is_excused = job_has_ended or visit.has_left or is_closing
+        is_excused = job_has_ended or visit.has_left or not self.world.is_listening
         is_slow = any(
             d.takes >= self.settings.adapter_download_timeout_seconds for d in visit.downloads
         )
-        self.require(is_excused or is_slow, "a broken connection has a reason")
+        self.require(
+            is_excused or is_slow or visit.plan.is_deaf, "a broken connection has a reason"
+        )
 
     def check_outcome(self, visit, last_phase):
         settings, heard, error = self.settings, visit.heard, visit.job.error

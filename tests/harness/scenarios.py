@@ -43,7 +43,9 @@ BAD_ANSWERS = [
 ]
 FAULTS_BY_STEP = [
     [{"upload_takes": seconds} for seconds in DURATIONS] + [{"upload_is_broken": True}],
-    [{"leaves_after": seconds} for seconds in (0, 1, 1, 2, 2, 4)],
+    [{"leaves_after": seconds} for seconds in (0, 1, 2, 4)]
+    + [{"leaves_after": 2, "is_deaf": True}] * 3,
+    [{"leaves_after_steps": steps} for steps in [0] * 20 + [*range(60)]],
     [{"answers": (Answer(what, after),)} for what in BAD_ANSWERS for after in (0, 2)],
     [{"answers": (Answer(what, 1), Answer(after=2))} for what in BAD_ANSWERS],
     [{"answers": (Answer(429, retry_after=pause), Answer(after=2))} for pause in (None, 2, 8)],
@@ -76,7 +78,6 @@ class Scenario:
     plans: tuple[Plan, ...]
     ending: str  # "heals", "stops", "crashes" or "hands over"
     ends_at: float
-    leaves_at_step: tuple[int, int] | None  # a plan's index, and a step of the scheduler
 
 
 def draw(seed):
@@ -116,10 +117,6 @@ def draw(seed):
     ]
     plans = [plan() for _ in range(chance.randint(2, 5))]
     endings = ["heals"] * 6 + ["stops", "stops", "crashes"] + ["hands over"] * 6 * options["http"]
-    # A disconnect between two steps of one instant, which no planned time can hit.
-    leaves = (
-        (chance.randrange(len(plans)), chance.randrange(200)) if chance.random() < 0.3 else None
-    )
     return Scenario(
         chance.randrange(2**16),
         options,
@@ -127,29 +124,13 @@ def draw(seed):
         tuple(plans),
         pick(endings),
         pick(MOMENTS),
-        leaves,
     )
-
-
-class AtStep(trio.abc.Instrument):
-    """Acts between two steps of the scheduler, as a socket or a signal can."""
-
-    def __init__(self, step, action):
-        self.steps_left, self._action = step, action
-        trio.lowlevel.add_instrument(self)
-
-    def after_task_step(self, task):
-        self.steps_left -= 1
-        if self.steps_left == -1:
-            self._action()
 
 
 async def play(scenario):
     async with open_world(spells=scenario.spells, **DEADLINES, **scenario.options) as world:
-        visits = [world.send(plan) for plan in scenario.plans]
-        if scenario.leaves_at_step and scenario.leaves_at_step[0] < len(visits):
-            index, step = scenario.leaves_at_step
-            AtStep(step, visits[index].leave)
+        for plan in scenario.plans:
+            world.send(plan)
         if scenario.ending == "heals":
             await _heal_and_require_delivery(world)
         else:

@@ -6,7 +6,8 @@ import pytest
 import trio
 
 from tests.harness.plan import LIKE_LIGHTRAG, Plan, converts_in
-from tests.harness.scenarios import AtStep, run
+from tests.harness.scenarios import run
+from tests.harness.visit import AtStep
 from tests.harness.world import open_world
 from trio_adapter import errors
 from trio_adapter.settings import Kind

@@ -19,6 +19,19 @@ def _result_of(number):
     return zip_of({"a.json": f'{{"SECRET": {number}}}'})
 
 
+class AtStep(trio.abc.Instrument):
+    """Acts between two steps of the scheduler, as a socket or a signal can."""
+
+    def __init__(self, step, action):
+        self._steps_left, self._action = step, action
+        trio.lowlevel.add_instrument(self)
+
+    def after_task_step(self, task):
+        self._steps_left -= 1
+        if self._steps_left == -1:
+            self._action()
+
+
 class Visit:
     def __init__(self, world, plan, number):
         self.plan = plan
@@ -72,6 +85,10 @@ class Visit:
     @property
     def is_converting(self):
         return self.phase is Phase.CONVERTING
+
+    def note_slot_given(self):
+        if self.plan.leaves_after_steps is not None:
+            AtStep(self.plan.leaves_after_steps, self.leave)
 
     def leave(self):
         """Disconnect, whatever is going on."""

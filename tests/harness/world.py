@@ -79,7 +79,7 @@ class World:
 
     @property
     def is_listening(self):
-        return self.state.mode is Mode.SERVING
+        return self.state.mode is Mode.SERVING and not self.has_crashed
 
     @property
     def is_stopping(self):

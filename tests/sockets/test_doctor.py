@@ -60,9 +60,8 @@ def test_doctor_is_not_content_while_the_running_adapter_fails_documents(start, 
     adapter = start(atlas, api_token="SECRET-stale")
 
     def verdict():
-        result = run(
-            "doctor", **atlas.settings, adapter_spool_root=adapter.spool, adapter_port=adapter.port
-        )
+        place = {"adapter_spool_root": adapter.spool, "adapter_port": adapter.port}
+        result = run("doctor", **atlas.settings, **place)
         return result.returncode, result.stdout.splitlines()[-1]
 
     adapter.failure()

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 import sys
 from pathlib import Path
 
@@ -23,6 +24,16 @@ def picture(kind="PNG"):
     Image.new("RGB", (120, 80), COLOUR).save(image, kind)
     image.seek(0)
     return image
+
+
+def photo(seed=0, size=(320, 240), kind="JPEG", **options):
+    """Soft shapes under a fine grain, which compress about as a camera's picture does."""
+    noise = random.Random(seed).randbytes
+    shapes = Image.frombytes("RGB", (16, 12), noise(16 * 12 * 3)).resize(size)
+    grain = Image.frombytes("RGB", size, noise(size[0] * size[1] * 3))
+    file = io.BytesIO()
+    Image.blend(shapes, grain, 0.08).save(file, kind, **options)
+    return file.getvalue()
 
 
 def saved(document):
@@ -55,6 +66,21 @@ def make_pptx(text=TEXT):
     _fill(slide.shapes.add_table(3, 2, one, 3 * one, 4 * one, one).table)
     slide.shapes.add_picture(picture(), one, 5 * one)
     return saved(deck)
+
+
+def deck_of(pictures):
+    deck = pptx.Presentation()
+    for content in pictures:
+        deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_picture(io.BytesIO(content), 0, 0)
+    return saved(deck)
+
+
+def workbook_of(rows):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    return saved(book)
 
 
 def make_xlsx(text=TEXT):

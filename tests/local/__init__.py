@@ -1,0 +1,1 @@
+"""The local upstream: what it makes of documents, and how its workers live."""

@@ -1,0 +1,184 @@
+"""The workers' lives. They are real processes, with a scripted reader in place of Docling."""
+
+import os
+import signal
+from contextlib import asynccontextmanager
+from itertools import pairwise
+from types import SimpleNamespace
+
+import pytest
+import trio
+
+from trio_adapter import errors
+from trio_adapter.settings import Settings
+from trio_adapter.units import MIB
+from trio_adapter.upstream.local import pool, worker
+from trio_adapter.upstream.local.memory import taken_by
+
+# A document is a Python statement. The answer is the worker's process ID, and what it wrote.
+SCRIPTED = """
+import os, sys, time, types
+from trio_adapter.upstream.local import worker_main
+
+class Reader:
+    def __init__(self):
+        exec(os.environ.get("AT_START", ""))
+
+    def convert(self, name, content, declines_ocr, bundle):
+        bundle.write(b"%d " % os.getpid())
+        exec(content)
+        return 0
+
+sys.modules["trio_adapter.upstream.local.child.reader"] = types.SimpleNamespace(Reader=Reader)
+worker_main.main()
+"""
+
+
+@pytest.fixture(autouse=True)
+def scripted(monkeypatch):
+    monkeypatch.setattr(worker, "_PROGRAM", SCRIPTED)
+
+
+def open_pool(**settings):
+    return pool.open_local(Settings(**settings))
+
+
+async def convert(local, script="", before_reading=trio.lowlevel.checkpoint):
+    """Returns the worker's process ID and the rest of its answer."""
+    answer = bytearray()
+
+    async def read(offset):
+        return script.encode()
+
+    async def save(chunks):
+        await before_reading()
+        async for chunk in chunks:
+            answer.extend(chunk)
+
+    file = SimpleNamespace(size=len(script), read=read)
+    document = SimpleNamespace(name="a.md", file=file, declines_ocr=False)
+    await local.convert(SimpleNamespace(task_id="task", document=document, save=save))
+    pid, _, rest = answer.partition(b" ")
+    return int(pid), rest
+
+
+async def until(condition):
+    while not condition():  # noqa: ASYNC110
+        await trio.sleep(0.01)
+
+
+@pytest.mark.trio
+@pytest.mark.parametrize("workers", [1, 2])
+async def test_a_worker_that_died_idle_costs_no_attempt(workers):
+    async with open_pool(concurrency=workers) as local:
+        pid, _ = await convert(local)
+        for delay in (0, 0.001, 0.02):
+            await trio.sleep(0.05)
+            os.kill(pid, signal.SIGKILL)
+            await trio.sleep(delay)
+            dead, (pid, _) = pid, await convert(local)
+            assert pid != dead
+
+
+@pytest.mark.trio
+async def test_a_worker_that_exits_after_a_whole_answer_loses_none_of_it(caplog):
+    script = "bundle.write(bytes(50_000)); worker_main.give_back_memory = lambda: os._exit(0)"
+    async with open_pool() as local:
+        pid, _ = await convert(local)
+        _, answer = await convert(local, script, lambda: until(lambda: not taken_by(pid)))
+        assert answer == bytes(50_000)
+        await convert(local)
+    assert "ended with status 0" in caplog.text
+
+
+@pytest.mark.trio
+async def test_each_way_to_fail_has_its_cause_and_the_next_document_succeeds():
+    async with open_pool(adapter_local_max_memory=100 * MIB) as local:
+        for script, cause, detail in [
+            ("bundle.write(bytes(200_000)); os._exit(3)", errors.WorkerDied, "status 3"),
+            ("kept = b'x' * 200_000_000; time.sleep(100)", errors.OutOfMemory, "100 MiB"),
+            ("bytes(2**60)", errors.OutOfMemory, "MemoryError"),
+            ("raise KeyError(1) from OSError('why')", errors.CouldNotConvert, "OSError: why"),
+            ("bundle.write(bytes(200_000)); 1 / 0", errors.CouldNotConvert, "division by zero"),
+            ("import socket; socket.getaddrinfo('localhost', 1)", errors.CouldNotConvert, "socket"),
+        ]:
+            with pytest.raises(cause) as raised:
+                await convert(local, script)
+            assert detail in raised.value.detail
+            assert raised.value.retry_after is None
+            assert (await convert(local))[1] == b""
+
+
+@pytest.mark.trio
+async def test_only_a_worker_that_stays_large_is_replaced():
+    async with open_pool(adapter_local_max_memory=200 * MIB) as local:
+        first, _ = await convert(local, "cycle = [b'x' * 120_000_000]; cycle.append(cycle)")
+        second, _ = await convert(local, "sys.kept = b'x' * 120_000_000")
+        third, _ = await convert(local)
+    assert first == second != third
+
+
+@pytest.mark.trio
+async def test_a_worker_that_is_left_in_mid_answer_is_replaced():
+    async def refuse():
+        raise errors.ResultTooLarge
+
+    async with open_pool() as local:
+        first, _ = await convert(local)
+        with pytest.raises(errors.ResultTooLarge):
+            await convert(local, "bundle.write(bytes(200_000))", refuse)
+        second, answer = await convert(local)
+    assert (second != first, answer) == (True, b"")
+
+
+@pytest.mark.trio
+@pytest.mark.parametrize(
+    ("fault", "reason", "seconds"),
+    [
+        ("import SECRET", "No module named 'SECRET'", 60),
+        ("os._exit(4)", "status 4", 60),
+        ("time.sleep(100)", "not loaded within", 0.05),
+    ],
+)
+async def test_a_worker_that_cannot_start_fails_the_attempt(
+    monkeypatch, caplog, fault, reason, seconds
+):
+    monkeypatch.setenv("AT_START", fault)
+    monkeypatch.setattr(worker, "START_SECONDS", seconds)
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.01)
+    async with open_pool() as local:
+        with pytest.raises(errors.Unreachable) as raised:
+            await convert(local)
+    assert raised.value.retry_after == 0
+    assert reason in raised.value.detail
+    assert "doctor" in caplog.text
+    assert reason not in caplog.text
+
+
+@pytest.mark.trio
+async def test_a_job_waits_out_one_failed_start(monkeypatch, caplog):
+    monkeypatch.setenv("AT_START", "os._exit(4)")
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 60)
+    async with open_pool() as local:
+        await until(lambda: "doctor" in caplog.text)
+        monkeypatch.delenv("AT_START")
+        assert (await convert(local))[1] == b""
+
+
+@pytest.mark.trio
+async def test_the_pauses_between_failed_starts_grow(monkeypatch, autojump_clock):
+    starts = []
+
+    @asynccontextmanager
+    async def fail(memory_cap):
+        starts.append(trio.current_time())
+        raise worker.CannotStart
+        yield
+
+    monkeypatch.setattr(pool, "open_worker", fail)
+    async with open_pool() as local:
+        with pytest.raises(errors.Unreachable):
+            await convert(local)
+        assert trio.current_time() == pool.PATIENCE_SECONDS
+        await trio.sleep(100)
+    assert [later - earlier for earlier, later in pairwise(starts)] == [1, 2, 4, 8, 16, 30, 30]

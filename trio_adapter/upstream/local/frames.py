@@ -1,0 +1,46 @@
+"""What the adapter and a worker say to each other.
+
+    worker    READY
+    adapter   a line of JSON, the `Request`
+    worker    ACCEPTED
+    adapter   the document's bytes
+    worker    DATA... and END, or FAILED at any point; then READY again
+
+A worker that cannot start sends FAILED in place of its first READY.
+"""
+
+import json
+import struct
+from enum import IntEnum
+from typing import NamedTuple
+
+from trio_adapter import errors
+from trio_adapter.units import KIB
+
+HEADER = struct.Struct("!BI")  # a Frame, and the number of bytes that follow
+LARGEST_DATA = 64 * KIB
+LONGEST_DETAIL = 8000
+
+
+class Request(NamedTuple):
+    name: str
+    size: int
+    declines_ocr: bool
+
+
+class Frame(IntEnum):
+    READY = 1
+    ACCEPTED = 2
+    DATA = 3  # a piece of the zip
+    END = 4  # the number of unreadable pages, in decimal
+    FAILED = 5  # a packed failure
+
+
+def pack_failure(failure: errors.Failure) -> bytes:
+    return json.dumps([failure.label(), failure.detail[:LONGEST_DETAIL]]).encode()
+
+
+def unpack_failure(payload: bytes) -> errors.Failure:
+    label, detail = json.loads(payload)
+    causes = {cause.label(): cause for cause in errors.Failure.__subclasses__()}
+    return causes[label](detail=detail)

@@ -54,6 +54,12 @@ def test_pages_of_english_do_not_hide_the_encoding(local):
     assert CHINESE in local.index(text.encode("gbk"), "a.md").text
 
 
+def test_a_stray_nul_is_told_from_utf16_without_a_mark(local):
+    text = "Le bac quitte le môle à l'aube."
+    for content in (f"{text}\n\nFin\0".encode(), text.encode("utf-16-le")):
+        assert text in local.index(content, "a.md").text
+
+
 def test_a_page_that_declares_its_encoding_is_believed(local):
     page = '<html><head><meta charset="iso-8859-5"></head><body><p>Да</p></body></html>'
     assert local.index(page.encode("iso-8859-5"), "a.html").text == "Да"

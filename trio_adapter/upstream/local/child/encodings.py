@@ -33,7 +33,8 @@ def as_utf8(content: bytes, *, is_html: bool) -> bytes:
 
 def _is_utf8(content: bytes) -> bool:
     try:
-        return "\0" not in content.decode()  # or it is UTF-16, and valid by chance
+        # With more than a stray NUL it is UTF-16, and valid only by chance.
+        return 20 * content.decode().count("\0") < len(content)
     except UnicodeDecodeError:
         return False
 

@@ -30,12 +30,18 @@ def _join(pieces: list[object]) -> None:
             before = None
             continue
         if before and not before.text[-1].isspace() and _manner(before) == _manner(piece):
-            rest_of_word = re.split(r"\s", piece.text, maxsplit=1)[0]
-            if rest_of_word:
-                before.text = before.orig = before.text + rest_of_word
-                piece.text = piece.orig = piece.text.removeprefix(rest_of_word)
+            _move_rest_of_word(piece, before)
         if piece.text:
             before = piece
+
+
+def _move_rest_of_word(piece: TextItem, before: TextItem) -> None:
+    if rest := re.match(r"\S+", piece.text):
+        # Where the earlier formatting resumes, the whole piece can go.
+        looks = [(each.label, each.formatting, each.hyperlink) for each in (before, piece)]
+        moved = piece.text if looks[0] == looks[1] else rest[0]
+        before.text = before.orig = before.text + moved
+        piece.text = piece.orig = piece.text.removeprefix(moved)
 
 
 def _manner(piece: TextItem) -> tuple[object, ...]:

@@ -1,32 +1,31 @@
-"""Checks Docling's zip and mends its picture paths. This code blocks: run it in a thread."""
+"""Checks Docling's zip and mends it for LightRAG. This code blocks: run it in a thread."""
 
 import io
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from trio_adapter import errors
+from trio_adapter.bundle.mending import Mending
 from trio_adapter.bundle.picture_paths import PicturePaths
-from trio_adapter.bundle.zip_files import Overrun, open_zip, rewrite_in_place
+from trio_adapter.bundle.zip_files import Overrun, content_of, is_at_root, open_zip
 from trio_adapter.settings import Settings
 from trio_adapter.spool.folders import Checkpoint, Opener
-from trio_adapter.tuning import BUNDLE_CHUNK
 
 _DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
 
 
 def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoint) -> None:
-    """Raise `InvalidResult`, or leave a zip in which LightRAG finds every picture."""
+    """Raise `InvalidResult`, or leave a zip in which LightRAG finds every word and picture."""
     try:
         with open_zip(open_result, checkpoint) as (bundle, _):
             _check_directory(bundle.infolist(), settings.inflation_limit)
             pictures = PicturePaths(m.filename for m in bundle.infolist() if not m.is_dir())
-            _check_content(bundle, pictures)
-        if pictures.mended:
-            mended = partial(_mended, pictures)
-            rewrite_in_place(open_result, mended, settings.slot_share, checkpoint)
+            document = _check_content(bundle, pictures)
+            mending = Mending(settings, open_result, checkpoint, pictures)
+            if not mending.recover_text(bundle, document):
+                mending.mend_paths()
     except _DAMAGE:
         raise errors.InvalidResult from None
     except Overrun as overrun:
@@ -48,17 +47,21 @@ def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
             raise errors.InvalidResult
 
 
-def _check_content(bundle: ZipFile, pictures: PicturePaths) -> None:
-    """Reads each member to its end, which checks its CRC, and shows `pictures` the JSON."""
-    has_document = False
+def _check_content(bundle: ZipFile, pictures: PicturePaths) -> ZipInfo:
+    """Reads each member to its end, which checks its CRC, and shows `pictures` the JSON.
+
+    Returns the document, which is the largest JSON object at the root.
+    """
+    objects = []
     for member in bundle.infolist():
-        if _is_at_root(member, ".json"):
-            has_document |= _is_in_braces(pictures.mend_json(_content(bundle, member)))
-        else:
-            for _chunk in _content(bundle, member):
+        if not is_at_root(member, ".json"):
+            for _chunk in content_of(bundle, member):
                 pass
-    if not has_document:
+        elif _is_in_braces(pictures.mend_json(content_of(bundle, member))):
+            objects.append(member)
+    if not objects:
         raise errors.InvalidResult
+    return max(objects, key=lambda member: member.file_size)
 
 
 def _is_in_braces(chunks: Iterable[bytes]) -> bool:
@@ -68,20 +71,3 @@ def _is_in_braces(chunks: Iterable[bytes]) -> bool:
         first = first or chunk.lstrip()[:1]
         last = chunk.rstrip()[-1:] or last
     return first + last == b"{}"
-
-
-def _mended(pictures: PicturePaths, bundle: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:
-    if _is_at_root(member, ".json"):
-        return pictures.mend_json(_content(bundle, member))
-    if _is_at_root(member, ".md"):
-        return pictures.mend_markdown(_content(bundle, member))
-    return None
-
-
-def _is_at_root(member: ZipInfo, suffix: str) -> bool:
-    return "/" not in member.filename and member.filename.endswith(suffix)
-
-
-def _content(bundle: ZipFile, member: ZipInfo) -> Iterator[bytes]:
-    with bundle.open(member) as content:
-        yield from iter(partial(content.read, BUNDLE_CHUNK), b"")

@@ -6,7 +6,7 @@ Only the bytes of a reference change. Nothing is parsed whole, so memory stays f
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from urllib.parse import quote, unquote
 
 Parts = tuple[str, ...]
@@ -15,9 +15,11 @@ Parts = tuple[str, ...]
 _JSON_REFERENCE = re.compile(
     rb'"uri"(?<!\\"uri")\s{0,64}:\s{0,64}("(?!data:|https?:)(?:[^"\\]|\\.){1,4096}+")'
 )
+# A path may hold any parenthesis, so this takes all up to the last one before the next image.
 _MARKDOWN_REFERENCE = re.compile(
-    rb"!\[[^\[\]\n]{0,256}+\]\(((?!data:|https?:)(?:[^()\n]|\([^()\n]{0,64}+\)){1,4096}+)\)"
+    rb"!\[[^\[\]\n]{0,256}+\]\(((?!data:|https?:)(?:(?!!\[).){1,4096})\)"
 )
+_MOST_PARENTHESES = 8  # in a path
 _LONGEST_MATCH = 16 * 1024
 _DEEPEST_MATCH = 8  # path segments compared, from the end
 
@@ -35,6 +37,10 @@ class PicturePaths:
                 self._by_ending[ending] = None if ending in self._by_ending else name
         self._by_ending.update({_split(name): name for name in self._members})
 
+    def is_in_zip(self, uri: str) -> bool:
+        """As it stands, or once it is mended."""
+        return uri in self._members or bool(self._locate_uri(uri))
+
     def mend_json(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         return _substitute(chunks, _JSON_REFERENCE, self._mend_json_string)
 
@@ -42,8 +48,7 @@ class PicturePaths:
         return _substitute(chunks, _MARKDOWN_REFERENCE, self._mend_markdown_target)
 
     def _mend_json_string(self, literal: bytes) -> bytes:
-        path = json.loads(literal)
-        if not (found := self._locate(unquote(path) if path.startswith("file:") else path)):
+        if not (found := self._locate_uri(json.loads(literal))):
             return literal
         folder, name = found
         if len(self._provider_folders) <= len(self._members):
@@ -51,11 +56,18 @@ class PicturePaths:
         self.mended += 1
         return json.dumps(name).encode()
 
-    def _mend_markdown_target(self, target: bytes) -> bytes:
-        found = self._locate(unquote(target))
-        if not found or found[0] not in self._provider_folders:
-            return target
-        return quote(found[1]).encode()
+    def _mend_markdown_target(self, text: bytes) -> bytes:
+        """The target is the text up to any of its closing parentheses, or all of it."""
+        for end in islice(re.finditer(rb"\)|\Z", text), _MOST_PARENTHESES + 1):
+            target = text[: end.start()].decode(errors="replace")
+            # Some versions of Docling escape the path, and some write it as it is.
+            for path in (unquote(target), target):
+                if (found := self._locate(path)) and found[0] in self._provider_folders:
+                    return quote(found[1]).encode() + text[end.start() :]
+        return text
+
+    def _locate_uri(self, uri: str) -> tuple[Parts, str] | None:
+        return self._locate(unquote(uri) if uri.startswith("file:") else uri)
 
     def _locate(self, path: str) -> tuple[Parts, str] | None:
         """The provider's folder and the member meant, unless the path is right as it stands."""

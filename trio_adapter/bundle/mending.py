@@ -1,0 +1,83 @@
+"""Rewrites a checked zip that needs it: with its text recovered, or only its paths mended."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from zipfile import ZipFile, ZipInfo
+
+from trio_adapter import metrics
+from trio_adapter.bundle import zip_files
+from trio_adapter.bundle.long_json.source import OverLimit, Source
+from trio_adapter.bundle.picture_paths import PicturePaths
+from trio_adapter.bundle.recovery.document import NotUnderstood
+from trio_adapter.bundle.recovery.plan import NewJson, plan
+from trio_adapter.bundle.zip_files import DoesNotFit, Limits, content_of, is_at_root
+from trio_adapter.settings import Recovery, Settings
+from trio_adapter.spool.folders import Checkpoint, Opener
+from trio_adapter.units import KIB, MIB
+
+LIGHTRAG_MOST_INFLATED = 512 * MIB  # by default, from 1.5.7 on
+_READING_CHUNK = 64 * KIB  # held by each of a source's cursors
+_DEFLATE_LEVELS = (1, 6)  # The first takes a third of the time, and nearly always fits.
+
+
+class Mending:
+    def __init__(
+        self, settings: Settings, opener: Opener, checkpoint: Checkpoint, pictures: PicturePaths
+    ) -> None:
+        self._settings = settings
+        self._opener = opener
+        self._checkpoint = checkpoint
+        self._pictures = pictures
+
+    def recover_text(self, bundle: ZipFile, document: ZipInfo) -> bool:
+        """True if the zip was rewritten, paths and all. Otherwise it is as it was."""
+        if self._settings.adapter_recover_text is Recovery.OFF:
+            return False
+        chunks = partial(content_of, bundle, document, _READING_CHUNK)
+        source = Source(chunks, document.file_size, self._checkpoint)
+        wants_notes = self._settings.adapter_recover_text is Recovery.ALL
+        try:
+            if new_json := plan(source, self._pictures.is_in_zip, wants_notes):
+                self._rewrite(bundle, document, new_json)
+            outcome = "recovered" if new_json else "not_needed"
+        except NotUnderstood:
+            outcome = "not_understood"
+        except (OverLimit, DoesNotFit):
+            outcome = "over_limit"
+        metrics.RECOVERIES.labels(outcome).inc()
+        return outcome == "recovered"
+
+    def mend_paths(self) -> None:
+        if self._pictures.mended:
+            room = self._settings.slot_share
+            zip_files.rewrite_in_place(self._opener, self._with_paths, room, self._checkpoint)
+
+    def _rewrite(self, bundle: ZipFile, document: ZipInfo, new_json: NewJson) -> None:
+        def new_content(old: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:
+            has_paths = self._pictures.mended
+            if member.header_offset == document.header_offset:
+                return self._pictures.mend_json(new_json()) if has_paths else new_json()
+            return self._with_paths(old, member) if has_paths else None
+
+        limits = self._limits(bundle)
+        for level in _DEFLATE_LEVELS:
+            with suppress(DoesNotFit):
+                zip_files.rewrite_if_it_fits(
+                    self._opener, new_content, limits, level, self._checkpoint
+                )
+                return
+        raise DoesNotFit
+
+    def _limits(self, bundle: ZipFile) -> Limits:
+        settings, inflated = self._settings, self._settings.inflation_limit
+        if sum(member.file_size for member in bundle.infolist()) <= LIGHTRAG_MOST_INFLATED:
+            inflated = min(inflated, LIGHTRAG_MOST_INFLATED)
+        return Limits(settings.slot_share, settings.adapter_max_result_bytes, inflated)
+
+    def _with_paths(self, bundle: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:
+        if is_at_root(member, ".json"):
+            return self._pictures.mend_json(content_of(bundle, member))
+        if is_at_root(member, ".md"):
+            return self._pictures.mend_markdown(content_of(bundle, member))
+        return None

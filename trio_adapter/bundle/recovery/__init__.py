@@ -1,0 +1,1 @@
+"""Puts what Docling found where LightRAG looks. Start reading at `walk.py`."""

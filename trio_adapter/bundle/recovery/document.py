@@ -1,0 +1,173 @@
+"""A DoclingDocument's tree, and the few changes that recovery makes to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from trio_adapter.bundle.long_json.edits import Edits, Spot
+from trio_adapter.bundle.long_json.source import OverLimit
+from trio_adapter.bundle.long_json.values import Stretch, Values
+
+NEWEST_SCHEMA = (1, 12)
+NOTES = {"captions": "caption", "footnotes": "footnote"}  # an owner's key, and its notes' label
+_FIRST_SCHEMA_WITH_SPACES = (1, 11)
+_KINDS = [
+    *("groups", "texts", "pictures", "tables", "key_value_items", "form_items"),
+    *("field_regions", "field_items", "tracks"),
+]
+_MOST_LOOKS_PER_ITEM = 100  # Only a tree that lists its items many times over needs more.
+_REACHED, _PULLED = 1, 2
+
+Json = dict[str, Any]
+
+
+class NotUnderstood(Exception):
+    """The JSON is no DoclingDocument of a schema that is known here."""
+
+
+@dataclass(slots=True)
+class Node:
+    """An item as it was read. `parent` and `position` are known if it was reached as a child."""
+
+    ref: str
+    kind: str
+    index: int
+    item: Json
+    label: str
+    layer: str
+    parent: "Node | None" = None
+    position: int = 0
+
+    @property
+    def text(self) -> str | Stretch:
+        """What LightRAG takes for its text."""
+        text: str | Stretch = self.item.get("text") or ""
+        if not has_words(text):
+            text = self.item.get("orig") or ""
+        return text if has_words(text) else ""
+
+    @property
+    def has_children(self) -> bool:
+        return bool(self.item.get("children"))
+
+    @property
+    def note_refs(self) -> list[str]:
+        return [note["$ref"] for key in NOTES for note in self.item.get(key) or []]
+
+    @property
+    def parent_ref(self) -> str | None:
+        return (self.item.get("parent") or {}).get("$ref")
+
+
+@dataclass(slots=True)
+class Place:
+    """Among a parent's children, after one of them and after all that was put there before."""
+
+    parent: Node
+    after: int
+
+
+def has_words(text: str | Stretch | None) -> bool:
+    return bool(text.strip() if isinstance(text, str) else text)
+
+
+def link(ref: str) -> Json:
+    return {"$ref": ref}
+
+
+class Document:
+    """A change shows only in `edits`: the nodes stay as they were read."""
+
+    def __init__(self, values: Values) -> None:
+        self._root: Json = values.root
+        version = re.match(r"(\d+)\.(\d+)\.", str(self._root.get("version")))
+        if self._root.get("schema_name") != "DoclingDocument" or not version:
+            raise NotUnderstood
+        schema = int(version[1]), int(version[2])
+        if not (1, 0) <= schema <= NEWEST_SCHEMA:
+            raise NotUnderstood
+        self.pieces_carry_spaces = schema >= _FIRST_SCHEMA_WITH_SPACES
+        self.mimetype = (self._root.get("origin") or {}).get("mimetype")
+        self.body = Node("#/body", "body", 0, self._root["body"], "", "body")
+        self.edits = Edits()
+        self._root_spot = Spot(values.root_page, (0,))
+        self._items = {kind: self._root.get(kind) or [] for kind in _KINDS}
+        self._marks = {kind: bytearray(len(items)) for kind, items in self._items.items()}
+        self._looks_left = _MOST_LOOKS_PER_ITEM * sum(map(len, self._items.values()))
+
+    def node(self, reference: Json, parent: Node | None = None, position: int = 0) -> Node:
+        ref = reference["$ref"]
+        _, kind, number = ref.split("/")
+        item = self._items[kind][index := int(number)]
+        self._looks_left -= 1
+        if self._looks_left < 0:
+            raise OverLimit
+        layer = item.get("content_layer") or "body"
+        return Node(ref, kind, index, item, item.get("label", ""), layer, parent, position)
+
+    def children(self, parent: Node) -> Iterator[Node]:
+        """Without those that were pulled to another place, which here lose their old one."""
+        for position, reference in enumerate(parent.item.get("children") or []):
+            child = self.node(reference, parent, position)
+            if self._marks[child.kind][child.index] == _PULLED:
+                self._leave_parent(child)
+            else:
+                yield child
+
+    def linked(self, owner: Node, key: str) -> list[Node]:
+        return [self.node(reference) for reference in owner.item.get(key) or []]
+
+    def reach(self, node: Node) -> bool:
+        """True the first time only."""
+        marks = self._marks[node.kind]
+        is_new = not marks[node.index]
+        marks[node.index] = marks[node.index] or _REACHED
+        return is_new
+
+    def spot(self, node: Node) -> Spot:
+        spot = self._root_spot.member(node.kind)
+        return spot if node is self.body else spot.element(self._items[node.kind], node.index)
+
+    def update(self, node: Node, **members: Any) -> None:
+        self.edits.update(self.spot(node), **members)
+
+    def show(self, node: Node) -> None:
+        if node.layer != "body":
+            self.update(node, content_layer="body")
+
+    def hide(self, node: Node) -> None:
+        """For an item whose words were copied to another."""
+        self.update(node, content_layer="invisible")
+
+    def move(self, node: Node, place: Place) -> None:
+        self.hand_over(node, place.parent.ref)
+        self.edits.insert_after(self._child_spot(place.parent, place.after), link(node.ref))
+
+    def hand_over(self, node: Node, new_parent: str) -> None:
+        """The new parent has yet to list it."""
+        self.update(node, parent=link(new_parent))
+        if node.parent:
+            self._leave_parent(node)
+        else:
+            self._marks[node.kind][node.index] = _PULLED
+
+    def next_ref(self, kind: str) -> str:
+        return f"#/{kind}/{len(self._items[kind]) + self.edits.appended.get(kind, 0)}"
+
+    def add(self, kind: str, place: Place, **members: Any) -> None:
+        ref = self.next_ref(kind)
+        item = {"self_ref": ref, "parent": link(place.parent.ref), "children": []}
+        self.edits.append(kind, item | {"content_layer": "body"} | members)
+        self.edits.insert_after(self._child_spot(place.parent, place.after), link(ref))
+
+    def add_text(self, text: str, place: Place, label: str = "text") -> None:
+        self.add("texts", place, label=label, prov=[], orig=text, text=text)
+
+    def _leave_parent(self, node: Node) -> None:
+        assert node.parent
+        self.edits.remove(self._child_spot(node.parent, node.position))
+
+    def _child_spot(self, parent: Node, position: int) -> Spot:
+        children = parent.item.get("children") or []
+        return self.spot(parent).member("children").element(children, position)

@@ -1,0 +1,220 @@
+"""Walks the tree as LightRAG does, and moves what it would skip to the nearest place it reads.
+
+LightRAG descends only through groups and most texts, and only in the body layer. So whatever
+hangs below a table, a picture or a form is lifted out, and becomes that item's next sibling.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from trio_adapter.bundle.long_json.edits import DELETE
+from trio_adapter.bundle.long_json.source import OverLimit
+from trio_adapter.bundle.long_json.values import Stretch
+from trio_adapter.bundle.recovery import cells, charts, forms, lines, notes
+from trio_adapter.bundle.recovery.document import NOTES, Document, Json, Node, Place, has_words
+from trio_adapter.bundle.recovery.visibility import HEADINGS, Visibility, is_lettering
+
+# LightRAG reads the children of these even if they have no text of their own.
+_READ_WHEN_EMPTY = {"text", "list_item", "caption", "footnote", "code", "formula"}
+_FIELDS = {"field_regions", "field_items"}
+_FLOATING = {"tables", "pictures", "key_value_items", "form_items"}
+_MOST_PARTS = 10_000  # of one cell or line, which are all in memory at once
+
+
+class Walk:
+    def __init__(self, document: Document, visibility: Visibility) -> None:
+        self._document = document
+        self._visibility = visibility
+
+    def read_children(self, parent: Node) -> None:
+        for child in self._document.children(parent):
+            if self._document.reach(child):
+                self._read(child, Place(parent, child.position))
+
+    def _read(self, node: Node, place: Place) -> None:
+        """The node stands where LightRAG looks. What it hides goes to `place`, right after it."""
+        if not self._visibility.is_visible(node):
+            self._pass_hidden(node, place)
+            return
+        if node.layer != "body":
+            if not self._visibility.has_content(node):
+                return
+            self._document.show(node)
+        if node.kind == "texts":
+            self._read_text(node, place)
+        elif node.label == "inline":
+            self._read_line(node, place)
+        elif node.kind == "groups":
+            self._read_group(node)
+        elif node.kind == "tables":
+            self._read_table(node, place)
+        elif node.kind == "pictures":
+            self._read_picture(node, place)
+        else:
+            self._read_form(node, place)
+
+    def _lift(self, node: Node, place: Place) -> None:
+        """The node stands where LightRAG does not look."""
+        if self._visibility.has_content(node) and self._document.reach(node):
+            if node.kind not in _FIELDS:  # These hold no text, and LightRAG does not know them.
+                self._document.move(node, place)
+            self._read(node, place)
+
+    def _lift_children(self, parent: Node, place: Place) -> None:
+        for child in self._document.children(parent):
+            self._lift(child, place)
+
+    def _lift_floating(self, parts: Iterable[Node], place: Place) -> None:
+        for part in parts:
+            if part.kind in _FLOATING:
+                self._lift(part, place)
+
+    def _pass_hidden(self, node: Node, place: Place) -> None:
+        if name := _sheet_name(node):
+            self._visibility.pass_hidden_sheet(name)
+        elif node.label in {*HEADINGS, "list_item"} and node.text:
+            # To hide a heading does not hide its section.
+            self._lift_children(node, place)
+
+    def _read_group(self, group: Node) -> None:
+        if name := _sheet_name(group):
+            first = next(self._document.children(group), None)
+            if not (first and first.label in HEADINGS and first.text == name):
+                # LightRAG would file each lower heading under the first sheet's.
+                self._document.add_text(name, Place(group, after=-1), label="title")
+        self.read_children(group)
+
+    def _read_text(self, node: Node, place: Place) -> None:
+        is_read = node.label in _READ_WHEN_EMPTY or bool(node.text)
+        if node.label in HEADINGS:
+            self._visibility.pass_heading()
+            is_read = is_read or self._fill_heading(node)
+        if node.has_children:
+            if is_read:
+                self.read_children(node)
+            else:
+                self._lift_children(node, place)
+        if node.label == "code":
+            self._pull_notes(node, place)
+
+    def _fill_heading(self, heading: Node) -> bool:
+        """Gives a formatted heading the words of its line, if it has any."""
+        line = next(self._document.children(heading), None)
+        if not line or line.label != "inline":
+            return False
+        parts = _listed(self._parts(line))
+        pieces = [part for part in parts if part.kind == "texts"]
+        if not (text := lines.join(self._document, pieces)):
+            return False
+        self._document.update(heading, text=text, orig=text)
+        for copied in (line, *pieces):
+            self._document.reach(copied)
+            self._document.hide(copied)
+        self._lift_floating(parts, Place(heading, line.position))
+        return True
+
+    def _read_line(self, line: Node, place: Place) -> None:
+        """Whatever is no plain piece ends the line, and the pieces after it make a new one."""
+        pieces: list[Node] = []
+        is_broken = False
+        for child in self._document.children(line):
+            is_text = child.kind == "texts"
+            if is_text and self._visibility.is_visible(child):
+                self._document.reach(child)
+                self._document.show(child)
+                pieces.append(child)
+            skipped = self._document.children(child) if is_text else [child]
+            breaks = any(map(self._visibility.has_content, skipped))
+            if breaks or len(pieces) == _MOST_PARTS:
+                lines.finish(self._document, pieces, place if is_broken else None)
+                pieces = []
+            if breaks:
+                is_broken = True
+                (self._lift_children if is_text else self._lift)(child, place)
+        lines.finish(self._document, pieces, place if is_broken else None)
+
+    def _read_table(self, table: Node, place: Place) -> None:
+        data, has_text = table.item["data"], False
+        for index, cell in enumerate(data.get("table_cells") or []):
+            text = self._read_cell(table, index, cell, place) if cell.get("ref") else cell["text"]
+            has_text |= has_words(text)
+            if has_text and not table.has_children:
+                break
+        if 0 < len(data.get("grid") or []) < data.get("num_rows", 0):
+            # LightRAG takes any grid for the whole table.
+            self._document.edits.update(self._document.spot(table).member("data"), grid=DELETE)
+        notes.leave_to_owner(self._document, self._visibility, table, is_indexed=has_text)
+        self._lift_children(table, place)
+        self._pull_notes(table, place)
+
+    def _read_cell(self, table: Node, index: int, cell: Json, place: Place) -> str | Stretch:
+        """Lifts the tables and pictures out of a cell, and returns the text that is left."""
+        root = self._document.node(cell["ref"])
+        parts = _listed(self._parts(root))
+        floating = [p for p in parts if p.kind != "texts" and self._visibility.has_content(p)]
+        leaving = {ref for part in floating for ref in (part.ref, *part.note_refs)}
+        changes: Json = {"ref": DELETE} if root.ref in leaving else {}
+        text = cells.new_text(self._document, cell["text"], parts, leaving)
+        if text != cell["text"]:
+            changes["text"] = text
+        if changes:
+            cells.update(self._document, table, index, cell, **changes)
+        for part in parts:
+            if part.ref in leaving:
+                self._lift(part, place)
+        self._document.reach(root)
+        return text
+
+    def _read_picture(self, picture: Node, place: Place) -> None:
+        if self._visibility.has_image(picture):
+            notes.leave_to_owner(self._document, self._visibility, picture, is_indexed=True)
+        for child in self._document.children(picture):
+            if is_lettering(child, picture):
+                self._lift_floating(self._parts(child), place)
+            else:
+                self._lift(child, place)
+        self._pull_notes(picture, place)
+        if chart := charts.chart_of(picture):
+            charts.move_to_table(self._document, picture, chart, place)
+
+    def _read_form(self, form: Node, place: Place) -> None:
+        """Or any other kind of item that LightRAG does not know."""
+        self._lift_children(form, place)
+        self._pull_notes(form, place)
+        if texts := forms.lines_of(form):
+            for text in texts:
+                self._document.add_text(text, place)
+            self._document.hide(form)
+
+    def _pull_notes(self, owner: Node, place: Place) -> None:
+        """Some backends leave a caption outside the tree, or at the end of the document."""
+        body = self._document.body
+        for key in NOTES:
+            for note in self._document.linked(owner, key):
+                is_adrift = note.parent_ref == body.ref and place.parent is not body
+                if is_adrift or note.parent_ref == owner.ref:
+                    self._lift(note, place)
+
+    def _parts(self, node: Node) -> Iterator[Node]:
+        """The visible texts and floating items in and below it, but not below the latter."""
+        if self._visibility.is_visible(node):
+            if node.kind == "texts" or node.kind in _FLOATING:
+                yield node
+            if node.kind not in _FLOATING:
+                for child in self._document.children(node):
+                    yield from self._parts(child)
+
+
+def _listed(parts: Iterator[Node]) -> list[Node]:
+    listed = list(islice(parts, _MOST_PARTS))
+    if next(parts, None):
+        raise OverLimit
+    return listed
+
+
+def _sheet_name(node: Node) -> str:
+    name: str = node.item.get("name", "")
+    # OpenDocument's sheets, and Excel's in older versions of Docling, are named sections.
+    if node.label == "section" and name.startswith("sheet: "):
+        return name.removeprefix("sheet: ").strip()
+    return name.strip() if node.label == "sheet" else ""

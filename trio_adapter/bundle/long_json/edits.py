@@ -5,7 +5,7 @@ import pickle
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from trio_adapter.bundle.long_json.source import OverLimit
 from trio_adapter.bundle.long_json.values import LongList, Page
@@ -16,7 +16,9 @@ _MOST_PACKED = 8 * MIB
 _MOST_FOR_A_PAGE = 2 * MIB  # unpacked, since a page's edits are made all at once
 
 DELETE = ...  # as the new value of a member
-Path = tuple[str | int, ...]
+Path = tuple[Any, ...]
+Action = Literal["update", "insert_after", "remove"]
+Edit = tuple[Path, Action, Any]  # A class would take several times as long to pickle.
 
 
 class Spot(NamedTuple):
@@ -36,20 +38,6 @@ class Spot(NamedTuple):
         return Spot(self.page, (*self.path, index))
 
 
-class Update(NamedTuple):
-    path: Path
-    members: dict[str, Any]
-
-
-class InsertAfter(NamedTuple):
-    path: Path
-    element: Any
-
-
-class Remove(NamedTuple):
-    path: Path
-
-
 class Edits:
     """Indexes are always those of the text as it was read, and readers never see an edit."""
 
@@ -64,14 +52,14 @@ class Edits:
         return bool(self.pages or self.appended)
 
     def update(self, spot: Spot, **members: Any) -> None:
-        self._edit(spot.page, Update(spot.path, members))
+        self._edit(spot, "update", members)
 
     def insert_after(self, spot: Spot, element: Any) -> None:
         """It follows all that was inserted there before. Index -1 is the start of the array."""
-        self._edit(spot.page, InsertAfter(spot.path, element))
+        self._edit(spot, "insert_after", element)
 
     def remove(self, spot: Spot) -> None:
-        self._edit(spot.page, Remove(spot.path))
+        self._edit(spot, "remove", None)
 
     def append(self, key: str, element: Any) -> None:
         """To an array that is a member of the root."""
@@ -84,9 +72,9 @@ class Edits:
             yield from _unpickled(zlib.decompress(block))
         yield from _unpickled(bytes(self._loose.get(where, b"")))
 
-    def _edit(self, page: Page, edit: Update | InsertAfter | Remove) -> None:
-        self.pages[page] += self._keep(page, edit)
-        if self.pages[page] > _MOST_FOR_A_PAGE:
+    def _edit(self, spot: Spot, action: Action, argument: Any) -> None:
+        self.pages[spot.page] += self._keep(spot.page, (spot.path, action, argument))
+        if self.pages[spot.page] > _MOST_FOR_A_PAGE:
             raise OverLimit
 
     def _keep(self, where: Page | str, entry: Any) -> int:

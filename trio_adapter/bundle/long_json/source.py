@@ -33,6 +33,7 @@ class Source:
     def __init__(
         self, from_start: Callable[[], Iterator[bytes]], size: int, checkpoint: Checkpoint
     ) -> None:
+        self.size = size
         self._from_start = from_start
         self._checkpoint = checkpoint
         self._cursors: list[_Cursor] = []  # the last one used comes last

@@ -6,27 +6,32 @@ commas of what does not: a long array becomes a `LongList`, and a long string a 
 
 import json
 import re
+import weakref
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from trio_adapter.bundle.long_json.source import Source, let_others_run
+from trio_adapter.bundle.long_json.source import OverLimit, Source, let_others_run
 from trio_adapter.units import KIB, MIB
 
 PAGE_LENGTH = 32 * KIB
 LONGEST_STRING = 256 * KIB
 _LONGEST_OBJECT = MIB  # not counting the lists and stretches that stay in the text
-_PAGES_KEPT = 12
+_PAGES_KEPT = 8
+# Long lists may together have so many elements, and one more for each so many characters.
+_LEAST_ELEMENTS, _LEAST_LENGTH_PER_ELEMENT = 1_000_000, 80
 
 _decode = json.JSONDecoder().raw_decode
-_AFTER_ELEMENT = re.compile(r"[ \t\r\n]*[,\]][ \t\r\n]*")
+_AFTER_ELEMENT = re.compile(r"[ \t\r\n]*([,\]])[ \t\r\n]*")
 _INSIDE_STRING = re.compile(r'(?:[^"\\]++|\\.)*+')
 
 
 class Page(NamedTuple):
-    """Successive elements of an array, without the commas before and after them."""
+    """Successive elements of an array, from the first one's start to the last one's end."""
 
     start: int
     end: int
@@ -44,40 +49,64 @@ class Stretch:
 
 
 class LongList:
-    def __init__(self, values: "Values", stretch: Stretch, pages: list[Page], length: int) -> None:
-        self.stretch = stretch
-        self.pages = pages
-        self._first_indexes = [page.first_index for page in pages]
-        self._values = values
-        self._length = length
+    """It costs three bytes an element: where in its page it starts, and whether it is plain."""
+
+    def __init__(self, values: "Values", start: int) -> None:
+        self.start = self.end = start
+        self.pages: list[Page] = []
+        self.is_plain = bytearray()
+        self._offsets = array("H")
+        self._first_indexes: list[int] = []
+        # A cycle would keep all of this in memory until a full garbage collection.
+        self._values = weakref.proxy(values)
+
+    def add_page(self, page: Page, offsets: list[int], is_plain: Iterable[bool]) -> None:
+        self.pages.append(page)
+        self._first_indexes.append(page.first_index)
+        self._offsets.extend(offsets)
+        self.is_plain.extend(is_plain)
 
     def __len__(self) -> int:
-        return self._length
+        return len(self._offsets)
 
     def __iter__(self) -> Iterator[Any]:
         for page in self.pages:
-            yield from self._values.kept(page)
+            content = self._values.kept(page)
+            yield from [content] if page.is_one_long_value else json.loads(f"[{content}]")
 
     def __getitem__(self, index: int) -> Any:
-        page = self.page_of(index)
-        return self._values.kept(page)[index - page.first_index]
+        offset, page = self._offsets[index], self.page_of(index)
+        content = self._values.kept(page)
+        return content if page.is_one_long_value else _decode(content, offset)[0]
 
     def __reduce__(self) -> tuple[type[Stretch], tuple[int, int]]:
         """Inside an edit, it stands for its own text."""
-        return Stretch, (self.stretch.start, self.stretch.end)
+        return Stretch, (self.start, self.end)
 
     def page_of(self, index: int) -> Page:
         return self.pages[max(bisect_right(self._first_indexes, index) - 1, 0)]
 
+    def element_texts(self, page: Page) -> list[str]:
+        """Of a page that is not one long value."""
+        following = bisect_right(self._first_indexes, page.first_index)
+        end = self._first_indexes[following] if following < len(self.pages) else len(self)
+        text, offsets = self._values.load(page), self._offsets[page.first_index : end]
+        return [text[a:b].rstrip(", \t\r\n") for a, b in pairwise([*offsets, len(text)])]
+
 
 class Values:
-    """Reads the whole text once, to find its pages. Raises `ValueError` unless it is JSON."""
+    """Reads the whole text once, to find its pages. Raises `ValueError` unless it is JSON.
 
-    def __init__(self, source: Source) -> None:
+    What `is_plain` says of a long list's elements is kept, to save decoding them again.
+    """
+
+    def __init__(self, source: Source, is_plain: Callable[[Any], bool]) -> None:
         self.source = source
-        self._kept: dict[Page, list[Any]] = {}  # the last one used comes last
-        self._long_values: dict[int, tuple[LongList | Stretch, int]] = {}  # with their ends
+        self._is_plain = is_plain
+        self._kept: dict[Page, Any] = {}  # the last one used comes last
+        self._long_values: dict[int, LongList | Stretch] = {}
         self._left_in_text = 0
+        self._elements_left = _LEAST_ELEMENTS + source.size // _LEAST_LENGTH_PER_ELEMENT
         if len(text := source.read(0, PAGE_LENGTH)) < PAGE_LENGTH:
             self.root, end = json.loads(text), len(text)
         else:
@@ -86,19 +115,20 @@ class Values:
             raise ValueError
         self.root_page = Page(0, end)
 
-    def kept(self, page: Page) -> list[Any]:
-        """The page's elements, shared with other readers and so not to be changed."""
-        elements = self._kept[page] = self._kept.pop(page, []) or self.load(page)
+    def kept(self, page: Page) -> Any:
+        """Like `load`, but shared with other readers and so not to be changed."""
+        content = self._kept[page] = self._kept.pop(page, None) or self.load(page)
         if len(self._kept) > _PAGES_KEPT:
             del self._kept[next(iter(self._kept))]
-        return elements
+        return content
 
-    def load(self, page: Page) -> list[Any]:
+    def load(self, page: Page) -> Any:
+        """The page's one long value, or else its text."""
         let_others_run()
         self.source.spend(PAGE_LENGTH)
         if page.is_one_long_value:
-            return [self._value(page.start)[0]]
-        return list(json.loads(f"[{self.source.read(page.start, page.end - page.start)}]"))
+            return self._value(page.start)[0]
+        return self.source.read(page.start, page.end - page.start)
 
     def _value(self, start: int) -> tuple[Any, int]:
         """The value that starts here, and its end."""
@@ -108,10 +138,10 @@ class Values:
             value, end = read(start)
             if not isinstance(value, LongList | Stretch):
                 return value, end
-            self._long_values[start] = value, end
-        value, end = self._long_values[start]
-        self._left_in_text += end - start
-        return value, end
+            self._long_values[start] = value
+        long_value = self._long_values[start]
+        self._left_in_text += long_value.end - start
+        return long_value, long_value.end
 
     def _scalar(self, start: int) -> tuple[Any, int]:
         for length in (KIB, LONGEST_STRING):
@@ -145,20 +175,41 @@ class Values:
         return Stretch(start, position + 1) if is_too_long else members, position + 1
 
     def _array(self, start: int) -> tuple[list[Any] | LongList, int]:
-        pages, length, left_before = [], 0, self._left_in_text
-        elements: list[Any] = []
+        long_list, left_before = LongList(self, start), self._left_in_text
+        whole = ""
         mark, position = self._next_mark(start + 1)
         while mark != "]":
             let_others_run()
-            elements, used = _whole_elements(self.source.read(position, PAGE_LENGTH))
-            end = position + used if elements else self._value(position)[1]
-            pages.append(Page(position, end, length, is_one_long_value=not elements))
-            length += len(elements) or 1
+            whole, offsets, is_plain = self._whole_elements(position)
+            end = position + len(whole) if whole else self._value(position)[1]
+            page = Page(position, end, len(long_list), is_one_long_value=not whole)
+            long_list.add_page(page, offsets or [0], is_plain or [False])
+            if len(long_list) > self._elements_left:
+                raise OverLimit
             mark, position = self._next_entry(end, closer="]")
         self._left_in_text = left_before
-        if length == len(elements):
-            return elements, position + 1
-        return LongList(self, Stretch(start, position + 1), pages, length), position + 1
+        long_list.end = position + 1
+        if not long_list.pages or (whole and len(long_list.pages) == 1):
+            return json.loads(f"[{whole}]"), long_list.end
+        self._elements_left -= len(long_list)
+        return long_list, long_list.end
+
+    def _whole_elements(self, start: int) -> tuple[str, list[int], list[bool]]:
+        """The text of as many elements as fit in a page, their offsets, and which are plain."""
+        text = self.source.read(start, PAGE_LENGTH)
+        offsets, is_plain, used, position = [], [], 0, 0
+        with suppress(ValueError):
+            while True:
+                element, end = _decode(text, position)
+                # Without what follows it, a number might have been cut short.
+                if not (after := _AFTER_ELEMENT.match(text, end)):
+                    break
+                offsets.append(position)
+                is_plain.append(self._is_plain(element))
+                used, position = end, after.end()
+                if after[1] == "]":
+                    break
+        return text[:used], offsets, is_plain
 
     def _next_entry(self, position: int, closer: str) -> tuple[str, int]:
         """After a value: the first mark of the next one, or the closing bracket."""
@@ -178,19 +229,3 @@ class Values:
             if rest:
                 return rest[0], position
         return "", position
-
-
-def _whole_elements(text: str) -> tuple[list[Any], int]:
-    """The elements of an array with which the text starts, and the length that they take."""
-    elements, used, position = [], 0, 0
-    with suppress(ValueError):
-        while True:
-            element, end = _decode(text, position)
-            # Without what follows it, a number might have been cut short.
-            if not (after := _AFTER_ELEMENT.match(text, end)):
-                break
-            elements.append(element)
-            used, position = end, after.end()
-            if "]" in after[0]:
-                break
-    return elements, used

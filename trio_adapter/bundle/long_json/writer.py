@@ -1,4 +1,4 @@
-"""Writes a long JSON text with its edits. A page without any is copied as it stands."""
+"""Writes a long JSON text with its edits. An element without any is copied as it stands."""
 
 import json
 from bisect import bisect_left
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from trio_adapter.bundle.long_json.edits import DELETE, Edits, InsertAfter, Update
+from trio_adapter.bundle.long_json.edits import DELETE, Edit, Edits
 from trio_adapter.bundle.long_json.values import PAGE_LENGTH, LongList, Page, Stretch, Values
 from trio_adapter.tuning import BUNDLE_CHUNK
 
@@ -60,12 +60,12 @@ class _Writer:
         for page in array.pages:
             if not self._has_edits(page):
                 yield self._unchanged(page)
-                continue
-            elements = _edited(self._values.load(page), self._edits.of(page))
-            if page.is_one_long_value:
-                yield from map(self._value, elements)
-            elif elements:
-                yield [_encode(elements)[1:-1]]
+            elif page.is_one_long_value:
+                yield from map(
+                    self._value, _edited([self._values.load(page)], self._edits.of(page))
+                )
+            elif texts := _edited_texts(array.element_texts(page), list(self._edits.of(page))):
+                yield [",".join(texts)]
 
     def _has_edits(self, page: Page) -> bool:
         """Its own, or those of a page within it."""
@@ -77,22 +77,28 @@ class _Writer:
             yield self._values.source.read(start, min(PAGE_LENGTH, part.end - start))
 
 
-def _edited(elements: list[Any], edits: Iterable[Any]) -> list[Any]:
+def _edited_texts(elements: list[Any], edits: list[Edit]) -> list[str]:
+    """Decodes only the elements that change. New and changed ones are never strings."""
+    for index in {path[0] for path, action, _ in edits if action == "update" or len(path) > 1}:
+        elements[index] = json.loads(elements[index])
+    return [each if isinstance(each, str) else _encode(each) for each in _edited(elements, edits)]
+
+
+def _edited(elements: list[Any], edits: Iterable[Edit]) -> list[Any]:
     # Insertions and removals wait until the end, because they shift the indexes.
     arrays: dict[int, list[Any]] = {}
     insertions: dict[tuple[int, int], list[Any]] = defaultdict(list)
     removals = set()
-    for edit in edits:
-        *steps, last = edit.path
+    for (*steps, last), action, argument in edits:
         holder: Any = elements
         for step in steps:
             holder = holder.setdefault(step, []) if isinstance(holder, dict) else holder[step]
-        if isinstance(edit, Update):
-            _update(holder[last], edit.members)
+        if action == "update":
+            _update(holder[last], argument)
             continue
         arrays[id(holder)] = holder
-        if isinstance(edit, InsertAfter):
-            insertions[id(holder), last].append(edit.element)
+        if action == "insert_after":
+            insertions[id(holder), last].append(argument)
         else:
             removals.add((id(holder), last))
     for identity, index in sorted({*insertions, *removals}, reverse=True):

@@ -24,20 +24,23 @@ def new_text(
     """
     if isinstance(text, Stretch):
         return text
+    in_cell = {part.ref for part in parts}
     phrases = [
         _Phrase(each, part.ref in leaving)
         for part in parts
-        for each in _texts_of(document, part, longest=len(text))
+        for each in _texts_of(document, part, in_cell, longest=len(text))
         if isinstance(each, str) and (part.kind == "texts" or part.ref in leaving)
     ]
     return _with_staying(_without_leaving(text, phrases) if leaving else text, phrases)
 
 
-def _texts_of(document: Document, part: Node, longest: int) -> Iterator[str | Stretch]:
+def _texts_of(
+    document: Document, part: Node, in_cell: set[str], longest: int
+) -> Iterator[str | Stretch]:
     if part.kind == "texts":
         yield part.text
         return
-    yield from (child.text for child in document.children(part) if child.label == "caption")
+    yield from (each.text for each in document.linked(part, "captions") if each.ref not in in_cell)
     if part.kind == "tables":
         yield _run_together(part, longest)
 

@@ -7,9 +7,11 @@ from typing import Any
 
 from trio_adapter.bundle.long_json.edits import Edits, Spot
 from trio_adapter.bundle.long_json.source import OverLimit
-from trio_adapter.bundle.long_json.values import Stretch, Values
+from trio_adapter.bundle.long_json.values import LongList, Stretch, Values
 
 NEWEST_SCHEMA = (1, 12)
+HEADINGS = ("title", "section_header")
+_NEVER_PLAIN = (*HEADINGS, "code")
 NOTES = {"captions": "caption", "footnotes": "footnote"}  # an owner's key, and its notes' label
 _FIRST_SCHEMA_WITH_SPACES = (1, 11)
 _KINDS = [
@@ -72,6 +74,16 @@ def has_words(text: str | Stretch | None) -> bool:
     return bool(text.strip() if isinstance(text, str) else text)
 
 
+def is_plain_text(item: Any) -> bool:
+    """Whether it would be a text that LightRAG reads, and that leads to nothing else."""
+    return (
+        isinstance(item, dict)
+        and item.get("content_layer") == "body"
+        and not item.get("children")
+        and item.get("label") not in _NEVER_PLAIN
+    )
+
+
 def link(ref: str) -> Json:
     return {"$ref": ref}
 
@@ -107,12 +119,25 @@ class Document:
         return Node(ref, kind, index, item, item.get("label", ""), layer, parent, position)
 
     def children(self, parent: Node) -> Iterator[Node]:
-        """Without those that were pulled to another place, which here lose their old one."""
         for position, reference in enumerate(parent.item.get("children") or []):
-            child = self.node(reference, parent, position)
-            if self._marks[child.kind][child.index] == _PULLED:
-                self._leave_parent(child)
-            else:
+            if child := self._child(parent, position, reference):
+                yield child
+
+    def reach_children(self, parent: Node) -> Iterator[Node]:
+        """Those reached for the first time, but for the plain texts of a long document."""
+        texts, marks = self._items["texts"], self._marks["texts"]
+        is_plain = texts.is_plain if isinstance(texts, LongList) else None
+        for position, reference in enumerate(parent.item.get("children") or []):
+            # Most of a long document takes this short cut.
+            kind, _, number = reference["$ref"].rpartition("/")
+            if (
+                is_plain
+                and kind == "#/texts"
+                and is_plain[index := int(number)]
+                and not marks[index]
+            ):
+                marks[index] = _REACHED
+            elif (child := self._child(parent, position, reference)) and self.reach(child):
                 yield child
 
     def linked(self, owner: Node, key: str) -> list[Node]:
@@ -163,6 +188,14 @@ class Document:
 
     def add_text(self, text: str, place: Place, label: str = "text") -> None:
         self.add("texts", place, label=label, prov=[], orig=text, text=text)
+
+    def _child(self, parent: Node, position: int, reference: Json) -> Node | None:
+        """None if it was pulled to another place. Only here is its old one known, to remove it."""
+        child = self.node(reference, parent, position)
+        if self._marks[child.kind][child.index] != _PULLED:
+            return child
+        self._leave_parent(child)
+        return None
 
     def _leave_parent(self, node: Node) -> None:
         assert node.parent

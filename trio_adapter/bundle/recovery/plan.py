@@ -8,7 +8,7 @@ from trio_adapter.bundle.long_json.edits import Edits
 from trio_adapter.bundle.long_json.source import Source
 from trio_adapter.bundle.long_json.values import Values
 from trio_adapter.bundle.long_json.writer import write
-from trio_adapter.bundle.recovery.document import Document, NotUnderstood
+from trio_adapter.bundle.recovery.document import Document, NotUnderstood, is_plain_text
 from trio_adapter.bundle.recovery.visibility import Visibility
 from trio_adapter.bundle.recovery.walk import Walk
 
@@ -21,7 +21,7 @@ NewJson = Callable[[], Iterator[bytes]]
 def plan(source: Source, is_in_zip: Callable[[str], bool], wants_notes: bool) -> NewJson | None:
     """None if nothing is to recover. It and its result raise `NotUnderstood` and `OverLimit`."""
     with _expecting_docling():
-        values = Values(source)
+        values = Values(source, is_plain_text)
         document = Document(values)
         Walk(document, Visibility(document, is_in_zip, wants_notes)).read_children(document.body)
     return partial(_write, values, document.edits) if document.edits else None

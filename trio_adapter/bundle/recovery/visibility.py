@@ -6,7 +6,6 @@ from trio_adapter.bundle.long_json.values import Stretch
 from trio_adapter.bundle.recovery import charts, forms
 from trio_adapter.bundle.recovery.document import NOTES, Document, Node, has_words
 
-HEADINGS = {"title", "section_header"}
 _RUNNING = {"page_header", "page_footer"}
 _WEB_PAGES = {"text/html", "application/xhtml+xml", "application/x-mimearchive"}
 _ARTICLES = {"application/xml"}  # JATS, whose furniture is its authors' notes and its licence

@@ -11,8 +11,16 @@ from trio_adapter.bundle.long_json.edits import DELETE
 from trio_adapter.bundle.long_json.source import OverLimit
 from trio_adapter.bundle.long_json.values import Stretch
 from trio_adapter.bundle.recovery import cells, charts, forms, lines, notes
-from trio_adapter.bundle.recovery.document import NOTES, Document, Json, Node, Place, has_words
-from trio_adapter.bundle.recovery.visibility import HEADINGS, Visibility, is_lettering
+from trio_adapter.bundle.recovery.document import (
+    HEADINGS,
+    NOTES,
+    Document,
+    Json,
+    Node,
+    Place,
+    has_words,
+)
+from trio_adapter.bundle.recovery.visibility import Visibility, is_lettering
 
 # LightRAG reads the children of these even if they have no text of their own.
 _READ_WHEN_EMPTY = {"text", "list_item", "caption", "footnote", "code", "formula"}
@@ -27,9 +35,8 @@ class Walk:
         self._visibility = visibility
 
     def read_children(self, parent: Node) -> None:
-        for child in self._document.children(parent):
-            if self._document.reach(child):
-                self._read(child, Place(parent, child.position))
+        for child in self._document.reach_children(parent):
+            self._read(child, Place(parent, child.position))
 
     def _read(self, node: Node, place: Place) -> None:
         """The node stands where LightRAG looks. What it hides goes to `place`, right after it."""

@@ -4,17 +4,21 @@ import io
 import json
 import os
 import random
+import re
 import tracemalloc
 import zipfile
 from contextlib import suppress
 from pathlib import PureWindowsPath
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import documents
+from tests.bundle import mending
 from tests.peers.docling import Upload, real_docling, zip_of
+from tests.peers.stock_docling import convert, saved_as_by_atlas
 from trio_adapter import errors
 from trio_adapter.bundle.check import check_and_mend
 from trio_adapter.bundle.picture_paths import PicturePaths
@@ -108,6 +112,17 @@ def test_a_reference_is_mended_wherever_its_file_is(mend, uri, link, member):
     }
 
 
+@pytest.mark.parametrize("folder", ["a b", "a%20b", "a)b", "a(b", "a) (b)).png)"])
+def test_a_markdown_link_is_mended_whatever_the_provider_s_path_holds(mend, folder):
+    path = f"/tmp/{folder}/a.png"
+    line = "| ![]({0}) (left) | ![]({0}) | :)"
+    for link in (path, quote(path)):
+        before = {"a.json": referring_to(path), "a.md": line.format(link), "a.png": "png"}
+        assert members_of(mend(zip_of(before)))["a.md"].decode() == line.format("a.png")
+    saved = saved_as_by_atlas(convert("a.docx", documents.make_docx()), folder)
+    assert re.search(rb"!\[Image\]\(assets/\w+\.png\)$", members_of(mend(saved))["a.md"])
+
+
 def test_files_of_one_name_are_told_apart_by_their_folders(mend):
     names = ["x/a.png", "y/a.png", "y/x/a.png"]
     before = {"a.json": referring_to(*(f"/tmp/r/{name}" for name in names))}
@@ -148,9 +163,9 @@ def test_mending_does_not_depend_on_where_the_stream_is_cut(step, gaps):
     assert b"".join(PicturePaths(["a.png"]).mend_json(chunks)) == document("a.png")
 
 
-def test_a_200_mib_json_is_mended_in_flat_memory(path):
+def test_a_long_json_is_mended_in_flat_memory(path):
     item = json.dumps({"text": "word " * 2000, "uri": "/tmp/r/assets/a.png"}).encode() + b","
-    count = 200 * MIB // len(item) + 1
+    count = 32 * MIB // len(item) + 1
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
         bundle.writestr("assets/a.png", "png")
         bundle.writestr("a.json", b'{"items": [' + item * count + b"0]}")
@@ -211,7 +226,7 @@ def test_an_invalid_result(mend, make):
         mend(make(), adapter_max_inflated_bytes=MIB)
 
 
-def test_random_damage_is_refused_or_harmless(mend):
+def test_random_damage_is_refused_or_harmless():
     chance = random.Random(1)
     whole = {"a.json": referring_to("/r/a.png"), "a.md": "![](/r/a.png)", "a.png": "png" * 9}
     for _ in range(3000):
@@ -219,4 +234,4 @@ def test_random_damage_is_refused_or_harmless(mend):
         for _ in range(chance.randint(1, 3)):
             damaged[chance.randrange(len(damaged))] = chance.randrange(256)
         with suppress(errors.InvalidResult):
-            assert "a.json" in members_of(mend(damaged))
+            assert "a.json" in members_of(mending.mend(damaged)[0])

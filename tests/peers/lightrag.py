@@ -1,28 +1,40 @@
 """LightRAG's own Docling client and IR builder. They use asyncio, so they get a process."""
 
 import asyncio
+import base64
 import io
 import json
 import logging
 import os
+import re
 import subprocess
 import sys
 import time
+import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests import ROOT
 
 
-def start(url, files, *, parallel=1, version="1.5.4", **variables):
-    environment = os.environ | variables | {"DOCLING_ENDPOINT": url, "NO_PROXY": "127.0.0.1"}
-    environment["PYTHONPATH"] = os.pathsep.join([f"{sys.prefix}/lightrag-{version}", str(ROOT)])
+VERSIONS = ["1.5.4", "1.5.7"]
+
+
+def _launch(version, arguments, folder, variables, **pipes):
+    path = os.pathsep.join([f"{sys.prefix}/lightrag-{version}", str(ROOT)])
     return subprocess.Popen(
-        [sys.executable, "-m", __name__, version, str(parallel), *map(str, files)],
-        env=environment,
-        cwd=Path(files[0]).parent,  # LightRAG reads any .env that it finds
+        [sys.executable, "-m", __name__, version, *map(str, arguments)],
+        env=os.environ | variables | {"PYTHONPATH": path},
+        cwd=folder,  # LightRAG reads any .env that it finds
         stdout=subprocess.PIPE,
+        **pipes,
     )
+
+
+def start(url, files, *, parallel=1, version="1.5.4", **variables):
+    variables |= {"DOCLING_ENDPOINT": url, "NO_PROXY": "127.0.0.1"}
+    return _launch(version, [parallel, *files], Path(files[0]).parent, variables)
 
 
 def results_of(client):
@@ -36,13 +48,33 @@ def parse(url, files, **options):
     return results_of(start(url, files, **options))
 
 
-async def _parse_all(version, parallel, *files):
-    import lightrag
+@contextmanager
+def ir_builder(version, folder):
+    """Yields a function that tells what LightRAG makes of a bundle, with no adapter between."""
+
+    def build(bundle):
+        process.stdin.write(base64.b64encode(bundle) + b"\n")
+        process.stdin.flush()
+        return json.loads(process.stdout.readline())
+
+    with _launch(version, [], folder, {}, stdin=subprocess.PIPE) as process:
+        yield build
+
+
+def _build_each():
+    from lightrag.parser.external.docling.ir_builder import DoclingIRBuilder
+
+    for line in sys.stdin:
+        with TemporaryDirectory() as folder:
+            zipfile.ZipFile(io.BytesIO(base64.b64decode(line))).extractall(folder)
+            document = DoclingIRBuilder().normalize_from_workdir(Path(folder), document_name="a")
+            print(json.dumps(_summary(document)), flush=True)
+
+
+async def _parse_all(parallel, *files):
     from lightrag.parser.external.docling.client import DoclingRawClient
     from lightrag.parser.external.docling.ir_builder import DoclingIRBuilder
 
-    assert lightrag.__version__.lstrip("v") == version
-    logging.getLogger("lightrag").setLevel(logging.ERROR)
     parsers = asyncio.Semaphore(int(parallel))
 
     async def download(file, folder):
@@ -75,8 +107,37 @@ def _summary(document):
         "text": "\n".join(block.content_template for block in document.blocks),
         "tables": [table.rows for block in document.blocks for table in block.tables],
         "pictures": [image.convert("RGB").getpixel((5, 5)) for image in images],
+        "outline": [[*block.parent_headings, block.heading] for block in document.blocks],
+        "indexed": "\n".join(map(_written_out, document.blocks)),
     }
 
 
+def _written_out(block):
+    """Its text, with the words of each table, picture and equation in their place."""
+    words = {each.placeholder_key: [each.latex] for each in block.equations}
+    for picture in block.drawings:
+        words[picture.placeholder_key] = ["<picture>", picture.caption, *picture.footnotes]
+    for table in block.tables:
+        rows = [f"[{'|'.join(row)}]" for row in table.rows]
+        words[table.placeholder_key] = [table.caption, *rows, *table.footnotes]
+    return re.sub(
+        r"\{\{[A-Z]+:(\w+)\}\}",
+        lambda placeholder: " ".join(filter(None, words[placeholder[1]])),
+        block.content_template,
+    )
+
+
+def _main(version, *arguments):
+    import lightrag
+    import lightrag.utils
+
+    assert lightrag.__version__.lstrip("v") == version
+    lightrag.utils.logger.setLevel(logging.ERROR)
+    if arguments:
+        asyncio.run(_parse_all(*arguments))
+    else:
+        _build_each()
+
+
 if __name__ == "__main__":
-    asyncio.run(_parse_all(*sys.argv[1:]))
+    _main(*sys.argv[1:])

@@ -1,14 +1,17 @@
 """The whole path: lightrag-server, the adapter and real Docling."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import cycle
 
 import httpx
 import pytest
 
 from tests import documents
+from tests.bundle import hiding
 from tests.peers.adapter import eventually, free_port
 from tests.peers.docling import Loopback, real_docling
+from tests.peers.stock_docling import stock_docling
 from tests.real import language_model
 from tests.real.programs import PEERS, running, wait_for_url
 
@@ -42,22 +45,16 @@ def lightrag_server(version, folder, port, adapter, model):
     )
 
 
-@pytest.mark.parametrize("upstream", ["local", "atlas"])
-@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
-def test_ten_documents_at_once_are_processed_and_found(start, atlas, tmp_path, version, upstream):
-    atlas.convert = real_docling
-    adapter = start(atlas if upstream == "atlas" else None)
-    folder, port = tmp_path / "lightrag", free_port()
+@contextmanager
+def lightrag_with(files, version, folder, adapter):
+    """Yields a client of a LightRAG that was sent all the files at once, and has processed them."""
+    port = free_port()
     folder.mkdir()
-    files = [
-        (f"log-{number}{suffix}", documents.MAKERS[suffix](fact))
-        for number, (fact, suffix) in enumerate(zip(FACTS, cycle(documents.MAKERS)))
-    ]
     with (
         Loopback(language_model.respond) as model,
         lightrag_server(version, folder, port, adapter, model),
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http,
-        ThreadPoolExecutor(10) as pool,
+        ThreadPoolExecutor(len(files)) as pool,
     ):
         wait_for_url(f"{http.base_url}/health")
         for upload in pool.map(lambda f: http.post("/documents/upload", files={"file": f}), files):
@@ -65,16 +62,45 @@ def test_ten_documents_at_once_are_processed_and_found(start, atlas, tmp_path, v
 
         def ended():
             counts = http.get("/documents/status_counts").json()["status_counts"]
-            is_over = counts.get("processed", 0) + counts.get("failed", 0) == 10
+            is_over = counts.get("processed", 0) + counts.get("failed", 0) == len(files)
             return is_over and counts
 
-        assert eventually(ended, seconds=300).get("processed") == 10
-        assert adapter.metric('outcomes_total{cause="delivered"}') == 10
+        assert eventually(ended, seconds=300).get("processed") == len(files)
+        assert adapter.metric('outcomes_total{cause="delivered"}') == len(files)
+        yield http
+    adapter.wait_until_empty()
+
+
+def check_answers(http, facts):
+    for fact in facts:
+        for mode in MODES:
+            question = {"query": f"What is on board {fact.split()[0]}?", "mode": mode}
+            assert fact in http.post("/query", json=question).json()["response"], mode
+
+
+@pytest.mark.parametrize("upstream", ["local", "atlas"])
+@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
+def test_ten_documents_at_once_are_processed_and_found(start, atlas, tmp_path, version, upstream):
+    atlas.convert = real_docling
+    adapter = start(atlas if upstream == "atlas" else None)
+    folder = tmp_path / "lightrag"
+    files = [
+        (f"log-{number}{suffix}", documents.MAKERS[suffix](fact))
+        for number, (fact, suffix) in enumerate(zip(FACTS, cycle(documents.MAKERS)))
+    ]
+    with lightrag_with(files, version, folder, adapter) as http:
         pictures = list(folder.rglob("*.blocks.assets/*.png"))
         assert len(pictures) == sum(not name.endswith(".pdf") for name, _ in files)
+        check_answers(http, FACTS)
 
-        for fact in FACTS:
-            for mode in MODES:
-                question = {"query": f"What is on board {fact.split()[0]}?", "mode": mode}
-                assert fact in http.post("/query", json=question).json()["response"], mode
-    adapter.wait_until_empty()
+
+@pytest.mark.parametrize("upstream", ["local", "atlas"])
+@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
+def test_facts_that_lightrag_would_skip_are_found(start, atlas, tmp_path, version, upstream):
+    atlas.convert = stock_docling
+    adapter = start(atlas if upstream == "atlas" else None)
+    facts = dict(zip(hiding.MAKERS, FACTS, strict=False))
+    files = [(name, hiding.MAKERS[name](fact)) for name, fact in facts.items()]
+    with lightrag_with(files, version, tmp_path / "lightrag", adapter) as http:
+        check_answers(http, facts.values())
+        assert adapter.metric('recoveries_total{outcome="recovered"}') == len(files)

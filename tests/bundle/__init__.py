@@ -1,0 +1,1 @@
+"""The recovery of text, judged by what LightRAG makes of the result."""

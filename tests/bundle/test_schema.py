@@ -1,0 +1,153 @@
+"""What the schema allows, though the backends that run here do not make it."""
+
+import json
+
+import pytest
+
+from tests.bundle.mending import json_of, mend, recovered
+from tests.peers.docling import zip_of
+
+
+def item(ref, label, parent="#/body", children=(), **members):
+    if ref.startswith("texts"):
+        members["orig"] = members["text"]
+    links = {"parent": {"$ref": parent}, "children": [{"$ref": f"#/{each}"} for each in children]}
+    return {"self_ref": f"#/{ref}", "label": label, "content_layer": "body"} | links | members
+
+
+def document(*items, **members):
+    root = {"schema_name": "DoclingDocument", "version": "1.12.0", "name": "a"}
+    for each in items:
+        root.setdefault(each["self_ref"].split("/")[1], []).append(each)
+    top = [{"$ref": each["self_ref"]} for each in items if each["parent"]["$ref"] == "#/body"]
+    root["body"] = {"self_ref": "#/body", "children": top}
+    return zip_of({"a.json": json.dumps(root | members)})
+
+
+def cell(text, row=0, column=0, **members):
+    place = {"start_row_offset_idx": row, "start_col_offset_idx": column}
+    place |= {"end_row_offset_idx": row + 1, "end_col_offset_idx": column + 1}
+    return {"text": text} | place | members
+
+
+def table_data(*cells, **members):
+    return {"table_cells": cells, "num_rows": len(cells), "num_cols": 1} | members
+
+
+HEADING = [
+    item("texts/0", "title", children=["groups/0"], text=""),
+    item("groups/0", "inline", "#/texts/0", ["texts/1", "texts/2"]),
+    item("texts/1", "text", "#/groups/0", text="Sea"),
+    item("texts/2", "text", "#/groups/0", text="bird"),
+]
+BARS = {"kind": "bar_chart_data", "title": "Catch", "x_axis_label": "Port", "y_axis_label": "Tons"}
+GRAPH = {
+    "cells": [
+        {"label": "value", "cell_id": 0, "text": "Tern", "orig": ""},
+        {"label": "key", "cell_id": 1, "text": "Name:", "orig": ""},
+        {
+            "label": "key",
+            "cell_id": 2,
+            "text": "Said",
+            "orig": "",
+            "item_ref": {"$ref": "#/texts/0"},
+        },
+    ],
+    "links": [
+        {"label": "to_key", "source_cell_id": 0, "target_cell_id": 1},
+        {"label": "to_value", "source_cell_id": 1, "target_cell_id": 0},
+    ],
+}
+CASES = {
+    "pieces that carry their spaces": (document(*HEADING), "# Seabird"),
+    "pieces of an older schema": (document(*HEADING, version="1.7.0"), "# Sea bird"),
+    "a sheet of OpenDocument": (document(item("groups/0", "section", name="sheet: A")), "# A"),
+    "a grid of the header alone": (
+        document(
+            item("tables/0", "table", data=table_data(cell("a"), cell("b", 1), grid=[[cell("a")]]))
+        ),
+        "[a] [b]",
+    ),
+    "a table that is itself a cell": (
+        document(
+            item(
+                "tables/0",
+                "table",
+                children=["tables/1"],
+                data=table_data(cell("outer", ref={"$ref": "#/tables/1"})),
+            ),
+            item("tables/1", "table", "#/tables/0", data=table_data(cell("inner"))),
+        ),
+        "[outer]\n[inner]",
+    ),
+    "a table inside a figure": (
+        document(
+            item("pictures/0", "picture", children=["texts/0", "tables/0"]),
+            item("texts/0", "text", "#/pictures/0", text="lettering"),
+            item("tables/0", "table", "#/pictures/0", data=table_data(cell("a"))),
+        ),
+        "[a]",
+    ),
+    "a caption that no item lists as its child": (
+        document(
+            item("pictures/0", "picture", captions=[{"$ref": "#/texts/0"}]),
+            item("texts/0", "caption", "#/pictures/0", text="A tern"),
+        ),
+        "A tern",
+    ),
+    "a chart of an older schema": (
+        document(
+            item(
+                "pictures/0",
+                "chart",
+                annotations=[BARS | {"bars": [{"label": "Oban", "values": 3}]}],
+            )
+        ),
+        "Catch\n[Port|Tons] [Oban|3]",
+    ),
+    "a key-value region": (
+        document(
+            item("texts/0", "text", text="Said"),
+            item("key_value_items/0", "key_value_region", graph=GRAPH),
+        ),
+        "Said\nName: Tern",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_it_is_indexed(index, case):
+    bundle, expected = CASES[case]
+    assert index(recovered(bundle))["indexed"] == expected
+
+
+@pytest.mark.parametrize(
+    "bundle",
+    [
+        document(*HEADING, version="1.13.0"),
+        document(*HEADING, version="2.0.0"),
+        document(*HEADING, schema_name="Other"),
+        document(*HEADING, texts=None),
+        document(*HEADING, item("videos/0", "video")),
+        document(*HEADING, item("tables/0", "table", data=7)),
+        document(*HEADING, item("texts/3", "text", text="a", children=["texts/9"])),
+        document(*HEADING, item("texts/3", "paragraph", text="", children=["texts/3"])),
+        zip_of({"a.json": json_of(document(*HEADING)) + b"{}"}),
+        zip_of({"a.json": json_of(document(*HEADING)).replace(b"Sea", b"\xff")}),
+        zip_of({"a.json": '{"a":' * 20_000 + "0" + "}" * 20_000}),
+    ],
+    ids=lambda _: "",
+)
+def test_what_is_not_understood_passes_as_it_is(bundle):
+    mended, outcome = mend(bundle)
+    assert mended == bundle
+    assert outcome == "not_understood"
+
+
+def test_a_tree_that_lists_its_items_many_times_over_is_given_up():
+    groups = [
+        item(f"groups/{n}", "section", "#/texts/0", [f"groups/{n + 1}"] * 2 * (n < 40))
+        for n in range(41)
+    ]
+    bundle = document(item("texts/0", "paragraph", text="", children=["groups/0"]), *groups)
+    assert mend(bundle) == (bundle, "over_limit")

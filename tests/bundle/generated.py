@@ -126,12 +126,13 @@ class Generated:
         self._pieces(self.document.add_inline_group(**self._at(item)))
         return item
 
-    def _pieces(self, line, depth=0):
+    def _pieces(self, line):
         for _ in range(self.chance.randint(1, 3)):
             word = f" {self._word()} "
             cut = self.chance.choice([0, 0, 3])
-            for text in filter(None, [word[:cut], word[cut:]]):
-                self._text(line, text=text)
+            if cut:
+                self._text(line, text=word[:cut]).formatting = docling.Formatting(bold=True)
+            self._text(line, text=word[cut:])
 
     def _line(self, parent, depth):
         line = self.document.add_inline_group(**self._at(parent))

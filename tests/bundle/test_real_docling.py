@@ -89,6 +89,10 @@ TEXTS = {
         "It is un**believ**able: 1**2**,500 *in* all, `a`/`b`.",
         ["It is unbelievable: 12,500 in all, a / b ."],
     ),
+    "menu.html": (
+        PAGE.format('<p><a href="/a">Home</a><a href="/b">Shop</a> <b>One</b><br>Two</p>'),
+        ["Home Shop One Two"],
+    ),
     "picture.md": (
         'See *this* ![](absent.png "A tern") at dawn.',
         ["See this", "A tern", "at dawn."],

@@ -80,6 +80,14 @@ CASES = {
         ),
         "[outer]\n[inner]",
     ),
+    "a section under two hidden headings": (
+        document(
+            item("texts/0", "title", children=["texts/1"], text="A", content_layer="invisible"),
+            item("texts/1", "title", "#/texts/0", ["texts/2"], text="B", content_layer="invisible"),
+            item("texts/2", "text", "#/texts/1", text="Shown"),
+        ),
+        "Shown",
+    ),
     "a table inside a figure": (
         document(
             item("pictures/0", "picture", children=["texts/0", "tables/0"]),

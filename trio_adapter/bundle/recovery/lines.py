@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from trio_adapter.bundle.recovery.document import Document, Node, Place, link
+from trio_adapter.bundle.recovery.document import Document, Json, Node, Place, link
 
 # A cut through a word or a number is marked \0, with up to two characters on either side.
 _CUT_WORD = re.compile(r"\w\0\w|\d[.,]\0\d|\d\0[.,]\d|\w['\u2019-]\0\w|\w\0['\u2019-]\w")
@@ -35,7 +35,9 @@ def _mend_cut_words(document: Document, pieces: Iterable[Node]) -> None:
         text = piece.item.get("text") if _can_be_joined(document, piece) else None
         if text == "":
             continue
-        if not (text and _CUT_WORD.search(f"{ending}\0{text[:2]}")):
+        if not (
+            text and run and _CUT_WORD.search(f"{ending}\0{text[:2]}") and _continues(run, piece)
+        ):
             _merge(document, run)
             run, ending = [], ""
         if text:
@@ -51,6 +53,18 @@ def _can_be_joined(document: Document, piece: Node) -> bool:
     # A raised number is a footnote's mark or an exponent, and no part of the word before it.
     is_raised = (piece.item.get("formatting") or {}).get("script") == "super"
     return not (is_raised and text[:1].isdigit())
+
+
+def _continues(run: list[Node], piece: Node) -> bool:
+    """Pieces that touch for any other reason than formatting, as a menu's links do, are apart."""
+    first = run[0].item
+    is_restyled = len(run) > 1 or _style(first) != _style(piece.item)
+    return is_restyled and first.get("hyperlink") == piece.item.get("hyperlink")
+
+
+def _style(item: Json) -> Json:
+    formatting = item.get("formatting") or {}
+    return {key: value for key, value in formatting.items() if value not in (False, "baseline")}
 
 
 def _merge(document: Document, run: list[Node]) -> None:

@@ -62,7 +62,9 @@ class Walk:
 
     def _lift(self, node: Node, place: Place) -> None:
         """The node stands where LightRAG does not look."""
-        if self._visibility.has_content(node) and self._document.reach(node):
+        if not self._visibility.is_visible(node):
+            self._pass_hidden(node, place)
+        elif self._visibility.has_content(node) and self._document.reach(node):
             if node.kind not in _FIELDS:  # These hold no text, and LightRAG does not know them.
                 self._document.move(node, place)
             self._read(node, place)

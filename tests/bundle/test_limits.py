@@ -11,6 +11,7 @@ import pytest
 
 from tests.bundle import huge
 from tests.bundle.mending import DEFAULTS, json_of, mend, outcome_of
+from tests.harness.disk import Handle
 from tests.peers.docling import zip_of
 from trio_adapter.bundle import mending
 from trio_adapter.bundle.long_json import edits, source
@@ -69,7 +70,7 @@ def test_the_file_stays_within_the_slot_s_share(bundle, spare, expected):
     limits = {"adapter_max_result_bytes": len(bundle) + KIB, "max_file_size": spare * KIB}
     ends = []
 
-    class Watched(io.BytesIO):
+    class Watched(Handle):
         def write(self, data):
             ends.append(self.tell() + len(data))
             return super().write(data)
@@ -81,7 +82,7 @@ def test_the_file_stays_within_the_slot_s_share(bundle, spare, expected):
 def test_a_disk_that_fills_costs_only_the_recovery():
     bundle = zip_of({"a.json": "".join(huge.many_texts(400 * KIB))})
 
-    class Full(io.BytesIO):
+    class Full(Handle):
         def write(self, data):
             if self.tell() + len(data) > len(bundle) + KIB:
                 raise OSError(errno.ENOSPC, "")

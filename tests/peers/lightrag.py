@@ -17,7 +17,6 @@ from tempfile import TemporaryDirectory
 
 from tests import ROOT
 
-
 VERSIONS = ["1.5.4", "1.5.7"]
 
 

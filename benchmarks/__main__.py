@@ -5,19 +5,22 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import measurements
+from benchmarks import local_documents, measurements, recovery
 from benchmarks.rig import Rig
+
+USUAL = [*measurements.ALL, recovery.recovery, local_documents.local_documents]
+ONLY_BY_NAME = [local_documents.local_documents_tenfold]  # it takes longer than all the others
 
 
 def main(names):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))
-    known = {measure.__name__: measure for measure in measurements.ALL}
+    known = {measure.__name__: measure for measure in USUAL + ONLY_BY_NAME}
     if unknown := set(names) - known.keys():
         sys.exit(f"No such measurement: {', '.join(unknown)}. There are: {', '.join(known)}")
     print("| Work | Adapter | Baseline | Target |\n|---|---|---|---|")
     with TemporaryDirectory(dir="/dev/shm") as folder:
-        for name in names or known:
+        for name in names or [measure.__name__ for measure in USUAL]:
             for what, figure, baseline, target, met in known[name](Rig(Path(folder))):
                 verdict = f"≤ {target}: {'met' if met else 'MISSED'}" if target else ""
                 print(f"| {what} | {figure} | {baseline} | {verdict} |", flush=True)

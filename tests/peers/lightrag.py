@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -18,6 +19,8 @@ from tempfile import TemporaryDirectory
 from tests import ROOT
 
 VERSIONS = ["1.5.4", "1.5.7"]
+# In the client's process this name has two addresses, as a service of two containers has.
+TWO_ADAPTERS, ITS_ADDRESSES = "adapter.test", ["127.0.0.2", "127.0.0.3"]
 
 
 def _launch(version, arguments, folder, variables, **pipes):
@@ -32,7 +35,7 @@ def _launch(version, arguments, folder, variables, **pipes):
 
 
 def start(url, files, *, parallel=1, version="1.5.4", **variables):
-    variables |= {"DOCLING_ENDPOINT": url, "NO_PROXY": "127.0.0.1"}
+    variables |= {"DOCLING_ENDPOINT": url, "NO_PROXY": f"127.0.0.1,{TWO_ADAPTERS}"}
     return _launch(version, [parallel, *files], Path(files[0]).parent, variables)
 
 
@@ -126,12 +129,18 @@ def _written_out(block):
     )
 
 
+def _resolve(host, *arguments, real=socket.getaddrinfo, **options):
+    hosts = ITS_ADDRESSES if host in {TWO_ADAPTERS, TWO_ADAPTERS.encode()} else [host]
+    return [found for each in hosts for found in real(each, *arguments, **options)]
+
+
 def _main(version, *arguments):
     import lightrag
     import lightrag.utils
 
     assert lightrag.__version__.lstrip("v") == version
     lightrag.utils.logger.setLevel(logging.ERROR)
+    socket.getaddrinfo = _resolve
     if arguments:
         asyncio.run(_parse_all(*arguments))
     else:

@@ -135,14 +135,14 @@ def test_it_stays_until_the_last_byte_has_left_the_kernel(start, atlas):
     assert exits_cleanly(adapter)
 
 
-@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
+@pytest.mark.parametrize("version", lightrag.VERSIONS)
 def test_lightrag_loses_none_of_30_documents_to_an_upgrade(start, atlas, tmp_path, version):
     atlas.convert = lambda upload: time.sleep(0.05) or SMALL_BUNDLE
     settings = {"patient": True, "adapter_upstream_backoff_seconds": 0}
-    old = start(atlas, adapter_host="127.0.0.2", **settings)
+    old = start(atlas, adapter_host=lightrag.ITS_ADDRESSES[0], **settings)
     new = start(
         atlas,
-        adapter_host="127.0.0.3",
+        adapter_host=lightrag.ITS_ADDRESSES[1],
         adapter_port=old.port,
         adapter_spool_root=tmp_path / "second",
         **settings,

@@ -4,18 +4,22 @@ name: docling-lightrag
 
 x-token: &token ${DOCLING_API_TOKEN:?set it in .env to a long random secret, or to the token of your Atlas}
 
+# LightRAG starts without a key that its binding needs, and then fails every document.
+# Compose 2 evaluates the inner test whatever the outer one says, and so always asks for the keys.
+x-keys-are-set:
+  - ${LLM_NEEDS_KEY:+${LLM_BINDING_API_KEY:?set it in .env, to any word if the server asks for no key}}
+  - ${EMBEDDING_NEEDS_KEY:+${EMBEDDING_BINDING_API_KEY:?set it in .env, to any word if the server asks for no key}}
+
 services:
   docling-lightrag-adapter:
     build: .
+    command: [serve, --patient]
     scale: ${DOCLING_ADAPTER_SCALE:-1}
     restart: unless-stopped
     environment:
       DOCLING_API_TOKEN: *token
       DOCLING_ADAPTER_UPSTREAM_KIND: ${DOCLING_ADAPTER_UPSTREAM_KIND:-}
       DOCLING_ADAPTER_UPSTREAM_ENDPOINT: ${DOCLING_ADAPTER_UPSTREAM_ENDPOINT:-}
-      # Abandonment frees a slot before a waiting submit gives up, and both fit in LightRAG's 120 s.
-      DOCLING_ADAPTER_ABANDON_AFTER_SECONDS: ${DOCLING_ADAPTER_ABANDON_AFTER_SECONDS:-60}
-      DOCLING_ADAPTER_ADMISSION_WAIT_SECONDS: ${DOCLING_ADAPTER_ADMISSION_WAIT_SECONDS:-100}
       # Empty means the adapter's own default.
       DOCLING_CONCURRENCY: ${DOCLING_CONCURRENCY:-}
       DOCLING_MAX_FILE_SIZE: ${DOCLING_MAX_FILE_SIZE:-}
@@ -29,12 +33,22 @@ services:
       DOCLING_ADAPTER_UPSTREAM_BACKOFF_SECONDS: ${DOCLING_ADAPTER_UPSTREAM_BACKOFF_SECONDS:-}
       DOCLING_ADAPTER_DOWNLOAD_TIMEOUT_SECONDS: ${DOCLING_ADAPTER_DOWNLOAD_TIMEOUT_SECONDS:-}
       DOCLING_ADAPTER_RESULT_TTL_SECONDS: ${DOCLING_ADAPTER_RESULT_TTL_SECONDS:-}
+      DOCLING_ADAPTER_ABANDON_AFTER_SECONDS: ${DOCLING_ADAPTER_ABANDON_AFTER_SECONDS:-}
+      DOCLING_ADAPTER_ADMISSION_WAIT_SECONDS: ${DOCLING_ADAPTER_ADMISSION_WAIT_SECONDS:-}
+      DOCLING_ADAPTER_OUTAGE_WAIT_SECONDS: ${DOCLING_ADAPTER_OUTAGE_WAIT_SECONDS:-}
+      DOCLING_ADAPTER_UPSTREAM_OPTIONS: ${DOCLING_ADAPTER_UPSTREAM_OPTIONS:-}
+      DOCLING_ADAPTER_RECOVER_TEXT: ${DOCLING_ADAPTER_RECOVER_TEXT:-}
+      DOCLING_ADAPTER_LOG_FORMAT: ${DOCLING_ADAPTER_LOG_FORMAT:-}
+      DOCLING_ADAPTER_LOG_LEVEL: ${DOCLING_ADAPTER_LOG_LEVEL:-}
     networks: [docling-lightrag-network]
     extra_hosts: ["host.docker.internal:host-gateway"]
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     tmpfs: ["/tmp:size=${DOCLING_ADAPTER_TMPFS_SIZE:-512m},mode=1777"]
+    # The tmpfs counts as memory, so no fixed limit would suit every size of it.
+    mem_limit: ${DOCLING_ADAPTER_MEMORY_LIMIT:-0}
+    pids_limit: 256 # threads count too
     stop_grace_period: 15s
     depends_on:
       docling-serve: {condition: service_healthy, required: false}
@@ -48,26 +62,34 @@ services:
     env_file:
       - {path: lightrag.env, required: false} # any further settings of LightRAG's
     environment:
-      DOCLING_ENDPOINT: ${LIGHTRAG_DOCLING_ENDPOINT:-}
+      - DOCLING_ENDPOINT=${LIGHTRAG_DOCLING_ENDPOINT:-}
       # LightRAG refuses to start with a rule for Docling and no endpoint.
-      LIGHTRAG_PARSER: "${LIGHTRAG_DOCLING_ENDPOINT:+${LIGHTRAG_PARSER:-*:docling}}"
-      DOCLING_FORCE_OCR: ${DOCLING_FORCE_OCR:-false}
-      LLM_BINDING: ${LLM_BINDING:-openai}
-      LLM_BINDING_HOST: ${LLM_BINDING_HOST:-}
-      LLM_BINDING_API_KEY: ${LLM_BINDING_API_KEY:-}
-      LLM_MODEL: ${LLM_MODEL:-}
-      EMBEDDING_BINDING: ${EMBEDDING_BINDING:-openai}
-      EMBEDDING_BINDING_HOST: ${EMBEDDING_BINDING_HOST:-}
-      EMBEDDING_BINDING_API_KEY: ${EMBEDDING_BINDING_API_KEY:-}
-      EMBEDDING_MODEL: ${EMBEDDING_MODEL:-}
-      EMBEDDING_DIM: ${EMBEDDING_DIM:-1536}
-      WORKING_DIR: /app/data/rag_storage
-      INPUT_DIR: /app/data/inputs
+      - LIGHTRAG_PARSER=${LIGHTRAG_DOCLING_ENDPOINT:+${LIGHTRAG_PARSER:-*:docling}}
+      - DOCLING_FORCE_OCR=${DOCLING_FORCE_OCR:-false}
+      # LightRAG takes an empty host or model for the real one, and not for its default.
+      - LLM_BINDING=${LLM_BINDING:-openai}
+      - LLM_BINDING_HOST=${LLM_BINDING_HOST:?set it in .env to the URL of your language model}
+      - LLM_BINDING_API_KEY=${LLM_BINDING_API_KEY:-}
+      - LLM_MODEL=${LLM_MODEL:?set it in .env to the name of your language model}
+      - EMBEDDING_BINDING=${EMBEDDING_BINDING:-openai}
+      - EMBEDDING_BINDING_HOST=${EMBEDDING_BINDING_HOST:?set it in .env to the URL of your embedding model}
+      - EMBEDDING_BINDING_API_KEY=${EMBEDDING_BINDING_API_KEY:-}
+      - EMBEDDING_MODEL=${EMBEDDING_MODEL:?set it in .env to the name of your embedding model}
+      - EMBEDDING_DIM=${EMBEDDING_DIM:-1536}
+      - WORKING_DIR=/app/data/rag_storage
+      - INPUT_DIR=/app/data/inputs
+      # A name in this list hides the same name in lightrag.env even when it has no value, which
+      # would switch off a key that is set there. So these take a spare name unless .env sets them.
+      - ${LIGHTRAG_API_KEY:+LIGHTRAG_API_KEY=}${LIGHTRAG_API_KEY:-SPARE_1=}
+      - ${WHITELIST_PATHS+WHITELIST_PATHS=}${WHITELIST_PATHS-SPARE_2=}
+      - ${CORS_ORIGINS+CORS_ORIGINS=}${CORS_ORIGINS-SPARE_3=}
+      - ${LIGHTRAG_MAX_UPLOAD_SIZE:+MAX_UPLOAD_SIZE=}${LIGHTRAG_MAX_UPLOAD_SIZE:-SPARE_4=}
     volumes:
       - lightrag-storage:/app/data/rag_storage
       - lightrag-inputs:/app/data/inputs
     networks: [default, docling-lightrag-network]
     extra_hosts: ["host.docker.internal:host-gateway"]
+    stop_grace_period: 2m # in mid-batch it needs far more than the usual 10 s to save its state
     depends_on:
       docling-lightrag-adapter: {condition: service_healthy, required: false}
 
@@ -79,17 +101,24 @@ services:
       DOCLING_SERVE_API_KEY: *token
     networks: [docling-lightrag-network]
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:5001/ready')"]
+      # One string for the shell, because Podman splits the words of a list again at every space.
+      test: python -c "import urllib.request as r; r.urlopen('http://127.0.0.1:5001/ready')"
       interval: 10s
       start_period: 5m
 
   docling-gpu:
     profiles: [docling-gpu]
-    image: ${DOCLING_GPU_IMAGE:-docling-gpu} # your own build of Atlas Docling
+    # Your own build of Atlas Docling. In Atlas's own .env, DOCLING_GPU_IMAGE is its PyTorch base.
+    image: ${DOCLING_ATLAS_IMAGE:-${DOCLING_GPU_IMAGE:-docling-gpu}}
     restart: unless-stopped # it exits after a conversion that misses its deadline
     environment:
       DOCLING_API_TOKEN: *token
       DOCLING_CONCURRENCY: ${DOCLING_CONCURRENCY:-1}
+      # It reads plain integers only, so it gets the adapter's limits as compose-env writes them.
+      DOCLING_MAX_FILE_SIZE: ${DOCLING_ATLAS_MAX_FILE_SIZE:-52428800}
+      DOCLING_INFERENCE_TIMEOUT_SECONDS: ${DOCLING_ATLAS_TIMEOUT_SECONDS:-900}
+    volumes:
+      - docling-models:${DOCLING_ATLAS_CACHE_DIR:-/root/.cache}
     networks: [docling-lightrag-network]
     deploy:
       resources:
@@ -102,3 +131,4 @@ networks:
 volumes:
   lightrag-storage:
   lightrag-inputs:
+  docling-models:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import ssl
 import subprocess
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from tests import ROOT, documents
 from tests.peers import lightrag
 from tests.peers.adapter import TOKEN, Adapter
 from tests.peers.docling import real_docling
+from tests.real.images import BASE, make_base
 from tests.sockets.test_lightrag import check_content
 
 pytestmark = [pytest.mark.image, pytest.mark.timeout(1200)]
@@ -35,22 +35,8 @@ def buildah(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def container(buildah):
-    archive = ROOT / "build/base.tar"
-    if not archive.exists():
-        archive.parent.mkdir(exist_ok=True)
-        packages = "--include=python3,python3-venv,ca-certificates"
-        subprocess.run(
-            ["mmdebstrap", "--variant=minbase", packages, "bookworm", archive], check=True
-        )
-    base = buildah("from", "scratch")
-    buildah("add", base, archive, "/")
-    # pip must trust whatever this machine trusts to reach its package index.
-    buildah("copy", base, Path(ssl.get_default_verify_paths().cafile).resolve(), "/etc/host-ca.crt")
-    buildah("config", "--env", "PIP_CERT=/etc/host-ca.crt", base)
-    buildah("commit", base, "base")
-    buildah(
-        "bud", "--pull-never", "--build-arg", "BASE_IMAGE=localhost/base", "-t", "adapter", ROOT
-    )
+    make_base(buildah)
+    buildah("bud", "--pull-never", "--build-arg", f"BASE_IMAGE={BASE}", "-t", "adapter", ROOT)
     return buildah("from", "--pull-never", "localhost/adapter")
 
 

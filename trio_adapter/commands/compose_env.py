@@ -5,13 +5,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
+import click
 from pydantic import Field
 
-from trio_adapter.settings import AnySpelling, Kind, SpoolLimits, Variables
+from trio_adapter.settings import AnySpelling, Kind, Settings, SpoolLimits, Timeout, Variables
 from trio_adapter.units import MIB
 
 ADAPTER_URL = "http://docling-lightrag-adapter:8000"
-TMPFS_STEP = 256 * MIB
+SIZE_STEP = 256 * MIB
+ATLAS_LONGEST_TIMEOUT = 3600
+# LightRAG's other bindings need no key, or have credentials of another kind.
+BINDINGS_WITH_KEY = {"openai", "azure-openai", "gemini", "jina", "voyageai"}
 
 
 class LightragSource(StrEnum):
@@ -31,10 +35,16 @@ class Sources(Variables):
     lightrag_source: Annotated[LightragSource, AnySpelling] = LightragSource.CONTAINER
     doc_processor_source: Annotated[DoclingSource, AnySpelling] = DoclingSource.SERVE
     docling_localhost_port: Annotated[int, Field(ge=1, le=65535)] = 18159
+    llm_binding: Annotated[str, AnySpelling] = "openai"
+    embedding_binding: Annotated[str, AnySpelling] = "openai"
+
+
+class Limits(SpoolLimits):
+    inference_timeout_seconds: Timeout = Settings.model_fields["inference_timeout_seconds"].default
 
 
 def variables(env_file: Path | None) -> dict[str, object]:
-    sources, limits = Sources.load(env_file), SpoolLimits.load(env_file)
+    sources, limits = Sources.load(env_file), Limits.load(env_file)
     kind, endpoint, profile = {
         DoclingSource.SERVE: (Kind.DOCLING_SERVE, "http://docling-serve:5001", "docling-serve"),
         DoclingSource.GPU: (Kind.ATLAS, "http://docling-gpu:8000", "docling-gpu"),
@@ -47,6 +57,9 @@ def variables(env_file: Path | None) -> dict[str, object]:
     }[sources.doc_processor_source]
     lightrag_runs = sources.lightrag_source is LightragSource.CONTAINER
     adapter_runs = lightrag_runs and bool(endpoint)
+    if adapter_runs and profile == "docling-gpu":
+        _warn_of_a_shorter_timeout(limits)
+    keyed = BINDINGS_WITH_KEY if lightrag_runs else set()
     return {
         "DOCLING_ADAPTER_SCALE": int(adapter_runs),
         "DOCLING_ADAPTER_UPSTREAM_KIND": kind if adapter_runs else "",
@@ -55,9 +68,35 @@ def variables(env_file: Path | None) -> dict[str, object]:
         "DOCLING_ADAPTER_TMPFS_SIZE": f"{_tmpfs_size(limits) // MIB}m",
         "LIGHTRAG_SCALE": int(lightrag_runs),
         "COMPOSE_PROFILES": profile if adapter_runs else "",
+        "DOCLING_ADAPTER_MEMORY_LIMIT": f"{_memory_limit(limits) // MIB}m",
+        "LIGHTRAG_MAX_UPLOAD_SIZE": limits.max_file_size if adapter_runs else "",
+        "DOCLING_ATLAS_MAX_FILE_SIZE": limits.max_file_size,
+        "DOCLING_ATLAS_TIMEOUT_SECONDS": min(
+            math.ceil(limits.inference_timeout_seconds), ATLAS_LONGEST_TIMEOUT
+        ),
+        "LLM_NEEDS_KEY": "yes" if sources.llm_binding in keyed else "",
+        "EMBEDDING_NEEDS_KEY": "yes" if sources.embedding_binding in keyed else "",
     }
 
 
-def _tmpfs_size(limits: SpoolLimits) -> int:
+def _warn_of_a_shorter_timeout(limits: Limits) -> None:
+    if limits.inference_timeout_seconds > ATLAS_LONGEST_TIMEOUT:
+        click.echo(
+            "DOCLING_INFERENCE_TIMEOUT_SECONDS: Atlas ends a conversion after "
+            f"{ATLAS_LONGEST_TIMEOUT} s at most, so it is given that.",
+            err=True,
+        )
+
+
+def _tmpfs_size(limits: Limits) -> int:
     """Always more than is needed: the spool shares /tmp. Unused tmpfs costs no memory."""
-    return math.ceil((limits.spool_needed + 16 * MIB) / TMPFS_STEP) * TMPFS_STEP
+    return _rounded_up(limits.spool_needed + 16 * MIB)
+
+
+def _memory_limit(limits: Limits) -> int:
+    """A full tmpfs, the process, and each job's buffers. Reaching it would end every job."""
+    return _rounded_up(_tmpfs_size(limits) + 256 * MIB + limits.adapter_max_jobs * 16 * MIB)
+
+
+def _rounded_up(size: int) -> int:
+    return math.ceil(size / SIZE_STEP) * SIZE_STEP

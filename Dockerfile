@@ -21,7 +21,7 @@ ENV PATH=/opt/adapter/bin:/usr/local/bin:/usr/bin:/bin \
 
 USER 10001:10001
 EXPOSE 8000
-HEALTHCHECK --interval=15s --timeout=5s --start-period=10s CMD ["python", "-c", \
+HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-c", \
     "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ.get('DOCLING_ADAPTER_PORT') or 8000)); c.request('GET', '/health'); raise SystemExit(c.getresponse().status != 200)"]
 ENTRYPOINT ["docling-lightrag-adapter"]
 CMD ["serve"]

@@ -10,7 +10,6 @@ import pytest
 from tests import documents
 from tests.peers import lightrag
 from tests.peers.adapter import (
-    MIB,
     PATIENCE,
     answer_on,
     eventually,
@@ -117,7 +116,7 @@ def test_a_failure_is_told_and_a_result_keeps_its_deadline(start, atlas):
 
 def test_it_stays_until_the_last_byte_has_left_the_kernel(start, atlas):
     """A container's network goes with its process, and takes unsent bytes along."""
-    bundle = large_bundle(MIB // 4)
+    bundle = large_bundle(28_000)  # more than the client takes, and less than the kernel holds
     atlas.convert = lambda upload: bundle
     adapter = start(atlas)
     with socket.socket() as slow:

@@ -6,11 +6,14 @@ PEERS := build/peers
 LIGHTRAG_VERSIONS := 1.5.4 1.5.7
 SCENARIOS ?= 100000
 
-.PHONY: run sample test coverage lint fuzz mutants soak bench test-stack test-docling-serve test-image \
+.PHONY: run upgrade sample test coverage lint fuzz mutants soak bench test-stack test-docling-serve test-image \
 	test-compose lock
 
 run: $(VENV)/.local
 	exec $(BIN)/docling-lightrag-adapter serve $(ARGS)
+
+upgrade:
+	scripts/upgrade.sh $(ARGS)
 
 sample: $(VENV)/.local
 	$(BIN)/python -m tests.documents sample.docx

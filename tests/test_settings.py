@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from trio_adapter.errors import SetupError
@@ -130,3 +133,10 @@ def test_patience_changes_defaults_and_no_variable_that_is_set(load):
     assert waits()[2] == 63
     load(adapter_admission_wait_seconds=0, adapter_upstream_max_attempts=3)
     assert waits() == (0, 60, 3)
+
+
+def test_an_env_file_that_would_not_be_read_is_refused(tmp_path):
+    (tmp_path / "utf-16").write_text("DOCLING_CONCURRENCY=2", "utf-16")
+    for file, advice in [(Path(os.devnull), "regular file"), (tmp_path / "utf-16", "UTF-8")]:
+        with pytest.raises(SetupError, match=advice):
+            Settings.load(file)

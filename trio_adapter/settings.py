@@ -132,6 +132,8 @@ class Variables(BaseSettings):
 
     @classmethod
     def load(cls, env_file: Path | None = None) -> Self:
+        if env_file and not env_file.is_file():  # pydantic would skip it without a word
+            raise SetupError(f"{env_file}: give a regular file, not a pipe or a device")
         try:
             return cls(_env_file=env_file)
         except UnicodeDecodeError:

@@ -21,6 +21,7 @@ from trio_adapter.upstream.credential import Credential
 
 RESULT_LIMIT = 2 * MIB
 RESTART_SECONDS = 3
+STALL_SECONDS = 30
 KEEP_ALIVE_SECONDS = 90
 DEAD_WORKER = "Worker heartbeat expired"
 BREAKS_CALLS = {"down", "cut off", "resets", 502, "vanished"}
@@ -278,7 +279,12 @@ class MemoryDocling(httpx.AsyncBaseTransport):
     async def _stall(self, visit, seconds=FOREVER):
         if visit:
             visit.was_stalled = True
-        await trio.sleep(seconds)
+        began = trio.current_time()
+        try:
+            await trio.sleep(seconds)
+        finally:
+            is_in_time = trio.current_time() <= began + STALL_SECONDS + ROUNDING
+            self.world.require(is_in_time or seconds == KEEP_ALIVE_SECONDS, "a stall is broken off")
 
     def _answer(self, status, body=None, headers=None):
         if status != 504:

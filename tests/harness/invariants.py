@@ -89,6 +89,7 @@ class Invariants(trio.abc.Instrument):
             self._last_turn_ended = now
         if job.phase is Phase.QUEUED and left is Phase.UPLOADING:
             visit.last_attended = now
+            self._watch_claims(visit)
         elif job.phase is Phase.QUEUED and visit.losses > visit.losses_seen:
             visit.seconds_converting = 0
         elif job.phase is Phase.CONVERTING:
@@ -99,6 +100,17 @@ class Invariants(trio.abc.Instrument):
         elif job.phase is Phase.CLEANING and job.is_accepted:
             world.reasons.check_outcome(visit, left)
         visit.losses_seen = visit.losses
+
+    def _watch_claims(self, visit):
+        claim = visit.job.claim
+
+        def watched_claim(hang_up):
+            transfer = claim(hang_up)
+            visit.claims += 1
+            self.require(visit.claims == 1, "one claim at most")
+            return transfer
+
+        visit.job.claim = watched_claim
 
     def _check_turn(self, visit):
         visits = self.world.visits

@@ -93,6 +93,7 @@ class Reasons:
             errors.Cancelled: lambda: self._was_cancelled(visit),
             errors.Abandoned: lambda: (
                 last_phase < Phase.DOWNLOADING
+                and all(began == trio.current_time() for began in visit.polling)
                 and _has_passed(
                     visit.last_attended, settings.adapter_abandon_after_seconds or FOREVER
                 )

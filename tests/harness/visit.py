@@ -48,7 +48,8 @@ class Visit:
         self.replies = []  # (time, what a poll, download or cancel got)
         self.has_left = self.has_cancelled = self.is_delivered = False
         self.downloads = []
-        self.polling = self.downloading = 0
+        self.polling = []  # when each poll that is waiting began
+        self.downloading = self.claims = 0
         self.last_attended = 0
 
         # What the adapter did.
@@ -143,13 +144,14 @@ class Visit:
         self.replies.append((trio.current_time(), reply))
 
     async def _poll(self, poll):
-        due = trio.current_time() + min(max(poll.wait, 0), 60)
-        self.polling += 1
+        began = trio.current_time()
+        due = began + min(max(poll.wait, 0), 60)
+        self.polling.append(began)
         try:
             reply = await self.client.poll(poll.wait)
             self.last_attended = trio.current_time()
         finally:
-            self.polling -= 1
+            self.polling.remove(began)
         ended = min(self.phases.get(phase, math.inf) for phase in (Phase.READY, Phase.CLEANING))
         now = trio.current_time()
         self._world.require(now <= due + ROUNDING, "a poll returns when its wait runs out")

@@ -1,63 +1,317 @@
-"""The `convert` command."""
+"""The `convert` command, against one adapter with three slots."""
 
+import json
 import os
 import pty
+import select
 import signal
 import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
-from tests.peers.adapter import COMMAND, eventually, free_port, run
-from tests.peers.docling import SMALL_BUNDLE
+from tests.peers.adapter import PATIENCE, SUBMIT, Adapter, environment, eventually, free_port, run
+from tests.peers.docling import SMALL_BUNDLE, Atlas, Loopback, large_bundle
 from trio_adapter import errors
+from trio_adapter.commands.convert.documents import list_entries
+from trio_adapter.units import MIB
+
+SLOTS = 3
+FULL = 'refusals_total{reason="full"}'
 
 
-def test_convert_writes_a_zip_for_each_file_and_the_cause_of_each_failure(adapter, atlas, tmp_path):
-    atlas.convert = lambda upload: None if upload.content == b"bad" else SMALL_BUNDLE
-    files = {"a.pdf": "good", "bad.pdf": "bad", "empty.pdf": "", "報告 1.docx": "good"}
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    limits = {"adapter_max_jobs": SLOTS, "concurrency": SLOTS, "max_file_size": MIB}
+    with (
+        Atlas() as atlas,
+        Adapter(tmp_path_factory.mktemp("adapter"), **atlas.settings, **limits) as adapter,
+    ):
+        atlas.permits = threading.Semaphore(SLOTS)
+        yield SimpleNamespace(atlas=atlas, adapter=adapter)
+
+
+@pytest.fixture
+def atlas(shared):
+    shared.atlas.convert = lambda upload: None if upload.content == b"bad" else SMALL_BUNDLE
+    return shared.atlas
+
+
+@pytest.fixture
+def adapter(shared, atlas):
+    """When `convert` has exited, no job of its may be left to hold a slot."""
+    yield shared.adapter
+    atlas.gate.set()
+    shared.adapter.wait_until_empty()
+    shared.adapter.wait_for_metric("turns_taken", 0)
+
+
+def write(folder, files):
     for name, content in files.items():
-        (tmp_path / name).write_text(content)
-    result = run("convert", *files, "--url", f"{adapter.url}/", "--output", "out/new", cwd=tmp_path)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content)
+    return list(files)
+
+
+def files_in(folder):
+    return sorted(str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file())
+
+
+@contextmanager
+def converting(folder, url, *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **times):
+    """The command in the background. `times` replaces constants of its module `job`."""
+    program = (
+        f"from trio_adapter.commands.convert import job; vars(job).update({times});"
+        "from trio_adapter.cli import main; main()"
+    )
+    command = [sys.executable, "-c", program, "convert", *arguments, "--url", url, "--output=out"]
+    with subprocess.Popen(
+        command, cwd=folder, env=environment(), stdout=stdout, stderr=stderr, text=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def ending_of(process):
+    printed = process.communicate(timeout=PATIENCE)
+    return process.returncode, *((text or "").splitlines() for text in printed)
+
+
+@contextmanager
+def proxy(adapter, meddle):
+    """`meddle(request, forward)` answers each request, or leaves it to `forward()`, or drops it."""
+
+    def respond(request):
+        body = request.read_body()
+        request.close_connection = True
+
+        def forward():
+            headers = {"Content-Type": request.headers.get("Content-Type", "")}
+            got = adapter.http.request(request.command, request.path, content=body, headers=headers)
+            return got.status_code, got.content
+
+        if answer := meddle(request, forward):
+            request.answer(*answer, Connection="close")
+
+    with Loopback(respond) as server:
+        handler = server.RequestHandlerClass
+        server.RequestHandlerClass = type("Handler", (handler,), {"do_DELETE": handler.do_GET})
+        yield server.url
+
+
+def test_each_file_gives_a_zip_or_its_cause(adapter, tmp_path):
+    files = {"a.pdf": "good", "bad.pdf": "bad", "empty.pdf": "", '報告 "1".docx': "good"}
+    names = write(tmp_path, files | {"huge\x1b.pdf": "x" * 3 * MIB})
+    url = f"{adapter.url}/"
+    result = run("convert", *names, "a.pdf", "--url", url, "--output", "out/new", cwd=tmp_path)
     assert result.returncode == 1
+    assert result.stdout.splitlines() == ["out/new/a.pdf.zip", 'out/new/報告 "1".docx.zip']
     assert result.stderr.splitlines() == [
         f"bad.pdf: {errors.CouldNotConvert.message}",
         f"empty.pdf: {errors.EmptyFile.message} (HTTP 400)",
+        rf"huge\x1b.pdf: {errors.UploadTooLarge.message} (HTTP 413)",
     ]
     written = {file.name: file.read_bytes() for file in (tmp_path / "out/new").iterdir()}
-    assert written == {"a.pdf.zip": SMALL_BUNDLE, "報告 1.docx.zip": SMALL_BUNDLE}
+    assert written == {"a.pdf.zip": SMALL_BUNDLE, '報告 "1".docx.zip': SMALL_BUNDLE}
 
 
-def test_convert_refuses_what_cannot_work(tmp_path, atlas):
-    for folder in "ab":
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "same.pdf").write_text(folder)
+def test_what_cannot_work_is_refused(tmp_path, atlas):
+    longest = "n" * 251 + ".pdf"
+    write(tmp_path, {"a/same.pdf": "a", "b/same.pdf": "b", longest: "text"})
     nowhere = f"127.0.0.1:{free_port()}"
-    for arguments, status, message in [
-        (["b/same.pdf", "--url", nowhere], 2, "would be written to same.pdf.zip"),
-        (["--url", nowhere], 1, f"No answer from the adapter at http://{nowhere}"),
-        (["--url", atlas.url], 1, "(HTTP 404). Check --url"),
+    for arguments, status, messages in [
+        (["b", "--url", nowhere], 2, ["would be written to same.pdf.zip"]),
+        ([longest, "--url", nowhere], 1, [f"from the adapter at http://{nowhere}", "too long"]),
+        (["--url", atlas.url], 1, ["(HTTP 404). Check --url"]),
     ]:
         result = run("convert", "a/same.pdf", *arguments, cwd=tmp_path)
-        assert (result.returncode, message in result.stderr) == (status, True), result.stderr
-    longest = tmp_path / ("n" * 251 + ".pdf")
-    longest.write_text("text")
-    assert "too long" in run("convert", longest, "--url", nowhere, cwd=tmp_path).stderr
+        assert result.returncode == status
+        assert all(message in result.stderr for message in messages), result.stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_convert_waits_out_429_shows_progress_and_cancels_on_ctrl_c(start, atlas, tmp_path, number):
-    adapter = start(atlas, adapter_max_jobs=1)
-    blocker = adapter.ready()
-    atlas.gate.clear()
-    (tmp_path / "a.pdf").write_text("text")
+def test_a_folder_is_mirrored_and_what_is_no_document_is_named(adapter, tmp_path):
+    documents = ["z.pdf", "2024/a.pdf", "2024/q1/a.pdf"]
+    skipped = [".DS_Store", ".git/config", "2024/~$a.docx", "old.pdf.zip", "../none/.keep"]
+    write(tmp_path / "in", dict.fromkeys(documents + skipped, "text"))
+    os.mkfifo(tmp_path / "in/pipe")
+    (tmp_path / "in/2024/loop").symlink_to(tmp_path / "in")
+    with converting(tmp_path, adapter.url, "none", "in/") as process:
+        status, stdout, stderr = ending_of(process)
+    assert (status, stdout) == (1, [f"out/{name}.zip" for name in documents])
+    assert stderr == [
+        "none: The folder has no documents. Hidden files and earlier zips are skipped.",
+        "in/pipe: That is no regular file.",
+    ]
+    assert files_in(tmp_path / "out") == sorted(f"{name}.zip" for name in documents)
+
+
+@pytest.mark.parametrize("output", [".", "zips"])
+def test_a_second_run_skips_the_zips_of_the_first_and_no_other(tmp_path, output):
+    write(tmp_path, dict.fromkeys(["a.pdf", "sub/LICENSE", "sub/photos.zip"], "text"))
+    first = list_entries([tmp_path], tmp_path / output)
+    assert len(first) == 3
+    write(tmp_path, {document.target: "zip" for document in first})
+    assert list_entries([tmp_path], tmp_path / output) == first
+
+
+def test_every_slot_is_kept_busy_and_the_lines_keep_their_order(adapter, atlas, tmp_path):
+    names = write(tmp_path, {f"{number}.pdf": str(number) for number in range(8)})
+    gates = [threading.Event() for _ in names]
+    atlas.convert = lambda upload: gates[int(upload.content)].wait(PATIENCE) and SMALL_BUNDLE
+    refusals = adapter.metric(FULL)
+    with converting(tmp_path, adapter.url, *names) as process:
+        # The first document ends last. The others pass it, each as soon as a slot is free.
+        for number in range(1, len(names)):
+            adapter.wait_for_metric('jobs{phase="converting"}', min(SLOTS, len(names) + 1 - number))
+            gates[number].set()
+            eventually((tmp_path / f"out/{number}.pdf.zip").exists)
+        gates[0].set()
+        assert ending_of(process) == (0, [f"out/{name}.zip" for name in names], [])
+    assert adapter.metric(FULL) == refusals
+
+
+def test_jobs_leaves_slots_to_others(adapter, atlas, tmp_path):
+    names = write(tmp_path, {"a.pdf": "a", "b.pdf": "b", "c.pdf": "c"})
+    steps = []
+
+    def note(request, forward):
+        steps.append(request.path.split("/")[2])
+        return forward()
+
+    with proxy(adapter, note) as url, converting(tmp_path, url, *names, "--jobs=1") as process:
+        assert ending_of(process)[0] == 0
+    assert [step for step in steps if step != "status"] == ["convert", "result"] * 3
+
+
+def test_no_document_overtakes_one_that_waits_for_another_clients_slot(adapter, atlas, tmp_path):
+    names = write(tmp_path, {f"{number}.pdf": str(number) for number in range(4)})
+    others = [adapter.ready() for _ in range(SLOTS)]
+    atlas.uploads.clear()
+    with converting(tmp_path, adapter.url, *names) as process:
+        assert process.stderr.readline() == "0.pdf: waiting for a free slot\n"
+        adapter.http.delete(f"/v1/tasks/{others.pop()}")
+        assert ending_of(process)[:2] == (0, [f"out/{name}.zip" for name in names])
+    assert [upload.name for upload in atlas.uploads] == names
+    for task in others:
+        adapter.http.delete(f"/v1/tasks/{task}")
+
+
+def test_lost_requests_are_repeated(adapter, tmp_path):
+    write(tmp_path, {"a.pdf": "text"})
+    faults = {"status": ["drop", "drop the answer", "502", "silence"], "result": ["drop", "503"]}
+
+    def lose(request, forward):
+        if request.path == "/metrics":
+            return None
+        waiting = faults.get(request.path.split("/")[2])
+        match waiting.pop(0) if waiting else None:
+            case None:
+                return forward()
+            case "drop the answer":
+                forward()
+            case "silence":
+                request.rfile.read()
+            case "502" | "503" as status:
+                return int(status), b"<html>"
+        return None
+
+    with proxy(adapter, lose) as url, converting(tmp_path, url, ".", ANSWER_SECONDS=2) as process:
+        assert ending_of(process) == (0, ["out/a.pdf.zip"], [])
+    assert faults == {"status": [], "result": []}
+
+
+def test_a_job_that_is_given_up_is_cancelled(adapter, atlas, tmp_path):
+    files = {"lost-polls.pdf": "a", "refused-poll.pdf": "b", "cut.pdf": "c", "sub/a.pdf": "d"}
+    write(tmp_path / "in", files)
+    write(tmp_path, {"out/sub": "a file where the zip's folder should be"})
+    atlas.convert = lambda upload: large_bundle(MIB)
+    tasks, cancels = [], []
+
+    def spoil(request, forward):
+        if request.path == SUBMIT:
+            answer = forward()
+            tasks.append(json.loads(answer[1])["task_id"])
+            return answer
+        task = request.path.rpartition("/")[2].partition("?")[0]
+        if request.command == "DELETE":
+            cancels.append(task)
+            return forward() if cancels.count(task) > 1 else None  # the first of each is lost
+        if task in tasks[:1] and "result" in request.path:
+            request.begin(200, Content_Length=MIB)
+            request.wfile.write(bytes(MIB // 2))
+            return None
+        if task in tasks[1:2]:
+            return None
+        return (500, b'{"detail": "No."}') if task in tasks[2:3] else forward()
+
+    with proxy(adapter, spoil) as url, converting(tmp_path, url, "in", REPEAT_SECONDS=2) as process:
+        assert ending_of(process) == (
+            1,
+            [],
+            [
+                f"in/cut.pdf: No answer from the adapter at {url} (RemoteProtocolError).",
+                f"in/lost-polls.pdf: No answer from the adapter at {url} (RemoteProtocolError).",
+                "in/refused-poll.pdf: No. (HTTP 500)",
+                "in/sub/a.pdf: [Errno 17] File exists: 'out/sub'",
+            ],
+        )
+    assert (set(cancels), files_in(tmp_path / "out")) == (set(tasks), ["sub"])
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_terminal_shows_progress_and_a_signal_cancels_all(adapter, atlas, tmp_path, number):
+    names = write(tmp_path, {"a.pdf": "slow", "b.pdf": "quick", "c.pdf": "slow", "d.pdf": "slow"})
+    other, over = adapter.ready(), threading.Event()
+    atlas.convert = lambda upload: (upload.content == b"quick" or over.wait(120)) and SMALL_BUNDLE
     screen, terminal = pty.openpty()
-    command = [COMMAND, "convert", "a.pdf", "--url", adapter.url]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=terminal) as process:
-        os.close(terminal)
-        eventually(lambda: b"waiting for a free slot" in os.read(screen, 1000))
-        adapter.http.delete(f"/v1/tasks/{blocker}")
-        eventually(lambda: b"converting" in os.read(screen, 1000))
+    shown = bytearray()
+    line = b"1 of 4 done; 'a.pdf': converting; 'c.pdf': converting; 'd.pdf': waiting for a free"
+    with converting(tmp_path, adapter.url, *names, stderr=terminal) as process:
+        eventually(lambda: shown.extend(os.read(screen, 65536)) or line in shown)
         process.send_signal(number)
+        assert ending_of(process)[:2] == (130, ["out/b.pdf.zip"])
+    eventually(lambda: shown.extend(os.read(screen, 65536)) or shown.endswith(b"[KCancelled.\r\n"))
+    os.close(terminal)
     os.close(screen)
-    assert process.returncode == 130
-    assert (adapter.folders, [*tmp_path.glob("*.zip"), *tmp_path.glob(".*")]) == ([], [])
+    adapter.http.delete(f"/v1/tasks/{other}")
+    adapter.wait_until_empty()
+    over.set()
+    assert files_in(tmp_path / "out") == ["b.pdf.zip"]
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+def test_a_signal_waits_a_little_for_the_id_of_a_submitted_job(adapter, tmp_path, is_answered):
+    write(tmp_path, {"a.pdf": "text"})
+    methods = []
+
+    def interrupt(request, forward):
+        methods.append(request.command)
+        if request.path != SUBMIT:
+            return forward()
+        answer = is_answered and forward()
+        process.send_signal(signal.SIGINT)
+        # Long enough for a client that does not wait to hang up.
+        has_hung_up = select.select([request.connection], [], [], 0.5 if answer else PATIENCE)[0]
+        return not has_hung_up and answer
+
+    grace = PATIENCE if is_answered else 0.1
+    with (
+        proxy(adapter, interrupt) as url,
+        converting(tmp_path, url, "a.pdf", TASK_ID_SECONDS=grace) as process,
+    ):
+        assert ending_of(process) == (130, [], ["Cancelled."])
+    assert ("DELETE" in methods) == is_answered
+
+
+def test_a_reader_that_has_left_ends_the_batch_quietly(adapter, atlas, tmp_path):
+    names = write(tmp_path, {f"{number}.pdf": "text" for number in range(9)})
+    reader, writer = os.pipe()
+    os.close(reader)
+    with converting(tmp_path, adapter.url, *names, stdout=writer) as process:
+        os.close(writer)
+        assert ending_of(process) == (1, [], [])

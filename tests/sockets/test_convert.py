@@ -11,12 +11,17 @@ import threading
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import click
+import httpx
 import pytest
 
 from tests.peers.adapter import PATIENCE, SUBMIT, Adapter, environment, eventually, free_port, run
 from tests.peers.docling import SMALL_BUNDLE, Atlas, Loopback, large_bundle
 from trio_adapter import errors
-from trio_adapter.commands.convert.documents import list_entries
+from trio_adapter.commands.convert import batch
+from trio_adapter.commands.convert.answers import NotConverted
+from trio_adapter.commands.convert.documents import Document, list_entries
+from trio_adapter.commands.convert.job import open_job
 from trio_adapter.units import MIB
 
 SLOTS = 3
@@ -132,6 +137,29 @@ def test_what_cannot_work_is_refused(tmp_path, atlas):
         result = run("convert", "a/same.pdf", *arguments, cwd=tmp_path)
         assert result.returncode == status
         assert all(message in result.stderr for message in messages), result.stderr
+
+
+@pytest.mark.parametrize("url", ["127.0.0.1:80000", "127.0.0.1:eighty"])
+def test_a_bad_port_is_refused(tmp_path, url):
+    with pytest.raises(click.BadParameter, match="port"):
+        batch.run([], url, tmp_path, jobs=1)
+
+
+@pytest.mark.trio
+@pytest.mark.parametrize("new_size", [0, 999, 1001, 200_000])
+async def test_a_file_that_changes_its_size_is_not_converted(adapter, tmp_path, new_size):
+    write(tmp_path, {"a.pdf": "x" * 1000})
+    document = Document(tmp_path / "a.pdf", tmp_path / "a.pdf.zip")
+
+    async def resize(_):
+        os.truncate(document.source, new_size)
+
+    hooks = {"request": [resize]}
+    options = {"base_url": adapter.url, "trust_env": False, "verify": False}
+    async with httpx.AsyncClient(event_hooks=hooks, **options) as http:
+        with pytest.RaisesGroup(pytest.RaisesExc(NotConverted, match="changed")):
+            async with open_job(http, document, show=print) as job:
+                await job.submit()
 
 
 def test_a_folder_is_mirrored_and_what_is_no_document_is_named(adapter, tmp_path):

@@ -23,7 +23,6 @@ from trio_adapter.commands.convert import answers
 from trio_adapter.commands.convert.documents import Document, Entry, list_entries
 from trio_adapter.commands.convert.job import ANSWER_SECONDS, Job, open_job
 from trio_adapter.commands.convert.report import WAITING, Report
-from trio_adapter.settings import Address
 
 PATIENCE_SECONDS = 30 * 60  # an unclaimed job gives its slot back within the default deadlines
 SLOWEST_RESUBMIT = 10
@@ -54,8 +53,13 @@ def run(arguments: Sequence[Path], url: str | None, output: Path, jobs: int | No
 
 def _base_url(url: str | None) -> httpx.URL:
     if url is None:
+        from trio_adapter.settings import Address  # slow to load, and needed only here
+
         url = f"127.0.0.1:{Address.load().adapter_port}"
-    return httpx.URL(url.strip() if "://" in url else f"http://{url.strip()}")
+    parsed = httpx.URL(url.strip() if "://" in url else f"http://{url.strip()}")
+    if not 0 <= (parsed.port or 0) <= 65535:  # the resolver would wrap it round to another port
+        raise httpx.InvalidURL("A port is a number up to 65535.")
+    return parsed
 
 
 class _Batch:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 from types import SimpleNamespace
 
 import click
@@ -82,6 +83,20 @@ def converting(folder, url, *arguments, stdout=subprocess.PIPE, stderr=subproces
             process.kill()
 
 
+@pytest.fixture
+def convert(tmp_path, monkeypatch, capsys):
+    """The command in this process, which spares a second of start-up."""
+    monkeypatch.chdir(tmp_path)
+
+    def convert(url, *arguments, **times):
+        for name, seconds in times.items():
+            monkeypatch.setattr(f"trio_adapter.commands.convert.job.{name}", seconds)
+        succeeded = batch.run([*map(Path, arguments)], url, Path("out"), jobs=None)
+        return int(not succeeded), *(text.splitlines() for text in capsys.readouterr())
+
+    return convert
+
+
 def ending_of(process):
     printed = process.communicate(timeout=PATIENCE)
     return process.returncode, *((text or "").splitlines() for text in printed)
@@ -125,18 +140,17 @@ def test_each_file_gives_a_zip_or_its_cause(adapter, tmp_path):
     assert written == {"a.pdf.zip": SMALL_BUNDLE, '報告 "1".docx.zip': SMALL_BUNDLE}
 
 
-def test_what_cannot_work_is_refused(tmp_path, atlas):
+def test_what_cannot_work_is_refused(convert, tmp_path, atlas):
     longest = "n" * 251 + ".pdf"
     write(tmp_path, {"a/same.pdf": "a", "b/same.pdf": "b", longest: "text"})
     nowhere = f"127.0.0.1:{free_port()}"
-    for arguments, status, messages in [
-        (["b", "--url", nowhere], 2, ["would be written to same.pdf.zip"]),
-        ([longest, "--url", nowhere], 1, [f"from the adapter at http://{nowhere}", "too long"]),
-        (["--url", atlas.url], 1, ["(HTTP 404). Check --url"]),
-    ]:
-        result = run("convert", "a/same.pdf", *arguments, cwd=tmp_path)
-        assert result.returncode == status
-        assert all(message in result.stderr for message in messages), result.stderr
+    result = run("convert", "a/same.pdf", "b", "--url", nowhere, cwd=tmp_path)
+    assert (result.returncode, "would be written to same.pdf.zip" in result.stderr) == (2, True)
+    status, _, (unanswered, too_long) = convert(nowhere, "a", longest)
+    assert (status, "too long" in too_long) == (1, True)
+    assert f"No answer from the adapter at http://{nowhere}" in unanswered
+    no_adapter = "a/same.pdf: That URL is no adapter (HTTP 404). Check --url."
+    assert convert(atlas.url, "a") == (1, [], [no_adapter])
 
 
 @pytest.mark.parametrize("url", ["127.0.0.1:80000", "127.0.0.1:eighty"])
@@ -162,14 +176,13 @@ async def test_a_file_that_changes_its_size_is_not_converted(adapter, tmp_path, 
                 await job.submit()
 
 
-def test_a_folder_is_mirrored_and_what_is_no_document_is_named(adapter, tmp_path):
+def test_a_folder_is_mirrored_and_what_is_no_document_is_named(convert, adapter, tmp_path):
     documents = ["z.pdf", "2024/a.pdf", "2024/q1/a.pdf"]
     skipped = [".DS_Store", ".git/config", "2024/~$a.docx", "old.pdf.zip", "../none/.keep"]
     write(tmp_path / "in", dict.fromkeys(documents + skipped, "text"))
     os.mkfifo(tmp_path / "in/pipe")
     (tmp_path / "in/2024/loop").symlink_to(tmp_path / "in")
-    with converting(tmp_path, adapter.url, "none", "in/") as process:
-        status, stdout, stderr = ending_of(process)
+    status, stdout, stderr = convert(adapter.url, "none", "in/")
     assert (status, stdout) == (1, [f"out/{name}.zip" for name in documents])
     assert stderr == [
         "none: The folder has no documents. Hidden files and earlier zips are skipped.",
@@ -229,7 +242,7 @@ def test_no_document_overtakes_one_that_waits_for_another_clients_slot(adapter, 
         adapter.http.delete(f"/v1/tasks/{task}")
 
 
-def test_lost_requests_are_repeated(adapter, tmp_path):
+def test_lost_requests_are_repeated(convert, adapter, tmp_path):
     write(tmp_path, {"a.pdf": "text"})
     faults = {"status": ["drop", "drop the answer", "502", "silence"], "result": ["drop", "503"]}
 
@@ -248,12 +261,12 @@ def test_lost_requests_are_repeated(adapter, tmp_path):
                 return int(status), b"<html>"
         return None
 
-    with proxy(adapter, lose) as url, converting(tmp_path, url, ".", ANSWER_SECONDS=2) as process:
-        assert ending_of(process) == (0, ["out/a.pdf.zip"], [])
+    with proxy(adapter, lose) as url:
+        assert convert(url, ".", ANSWER_SECONDS=2) == (0, ["out/a.pdf.zip"], [])
     assert faults == {"status": [], "result": []}
 
 
-def test_a_job_that_is_given_up_is_cancelled(adapter, atlas, tmp_path):
+def test_a_job_that_is_given_up_is_cancelled(convert, adapter, atlas, tmp_path):
     files = {"lost-polls.pdf": "a", "refused-poll.pdf": "b", "cut.pdf": "c", "sub/a.pdf": "d"}
     write(tmp_path / "in", files)
     write(tmp_path, {"out/sub": "a file where the zip's folder should be"})
@@ -277,8 +290,8 @@ def test_a_job_that_is_given_up_is_cancelled(adapter, atlas, tmp_path):
             return None
         return (500, b'{"detail": "No."}') if task in tasks[2:3] else forward()
 
-    with proxy(adapter, spoil) as url, converting(tmp_path, url, "in", REPEAT_SECONDS=2) as process:
-        assert ending_of(process) == (
+    with proxy(adapter, spoil) as url:
+        assert convert(url, "in", REPEAT_SECONDS=2) == (
             1,
             [],
             [

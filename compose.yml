@@ -64,7 +64,7 @@ services:
     environment:
       - DOCLING_ENDPOINT=${LIGHTRAG_DOCLING_ENDPOINT:-}
       # LightRAG refuses to start with a rule for Docling and no endpoint.
-      - LIGHTRAG_PARSER=${LIGHTRAG_DOCLING_ENDPOINT:+${LIGHTRAG_PARSER:-*:docling}}
+      - LIGHTRAG_PARSER=${LIGHTRAG_DOCLING_ENDPOINT:+${LIGHTRAG_PARSER:-*:docling-P}}
       - DOCLING_FORCE_OCR=${DOCLING_FORCE_OCR:-false}
       # LightRAG takes an empty host or model for the real one, and not for its default.
       - LLM_BINDING=${LLM_BINDING:-openai}

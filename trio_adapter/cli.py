@@ -69,11 +69,11 @@ def doctor(file: Path | None) -> None:
 
 @main.command()
 @click.argument(
-    "files",
-    metavar="FILE...",
+    "paths",
+    metavar="PATH...",
     nargs=-1,
     required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=click.Path(exists=True, path_type=Path),
 )
 @click.option("--url", metavar="URL", help="The adapter.  [default: http://127.0.0.1:8000]")
 @click.option(
@@ -84,17 +84,23 @@ def doctor(file: Path | None) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="Where to write the zips.",
 )
-def convert(files: tuple[Path, ...], url: str | None, output: Path) -> None:
-    """Send documents through a running adapter.
+@click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Documents in flight at once.  [default: the adapter's slots]",
+)
+def convert(paths: tuple[Path, ...], url: str | None, output: Path, jobs: int | None) -> None:
+    """Send files and folders through a running adapter.
 
-    Writes <file name>.zip for each. Waits while the adapter is full, and cancels the current
-    document on Ctrl-C. Exits with 1 if any document fails.
+    Writes <file name>.zip for each file, and mirrors a folder's subfolders. Waits while the
+    adapter is full, and cancels its jobs on Ctrl-C. Exits with 1 if any document fails.
     """
-    from trio_adapter.commands.convert import run
+    from trio_adapter.commands.convert.batch import run
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # must not strand a job either
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # the same as Ctrl-C
     try:
-        sys.exit(0 if run(files, url, output) else 1)
+        sys.exit(0 if run(paths, url, output, jobs) else 1)
     except KeyboardInterrupt:
         click.echo("Cancelled.", err=True)
         sys.exit(128 + signal.SIGINT)

@@ -24,7 +24,7 @@ RESTART_SECONDS = 3
 STALL_SECONDS = 30
 KEEP_ALIVE_SECONDS = 90
 DEAD_WORKER = "Worker heartbeat expired"
-BREAKS_CALLS = {"down", "cut off", "resets", 502, "vanished"}
+BREAKS_CALLS = {"down", "cut off", "resets", "vanished", 404, 502, 504, "maintenance"}
 
 
 @dataclass(eq=False)
@@ -116,7 +116,8 @@ class MemoryDocling(httpx.AsyncBaseTransport):
                 visit.losses += 1
             if spell.what == "resets":
                 raise httpx.ReadError(SECRETS)
-            return respond(spell.what)
+            status = 200 if spell.what == "maintenance" else spell.what
+            return respond(status, headers={"Content-Type": "text/html"})
 
     def _check_token(self, request, visit):
         sent = request.headers.get("X-Api-Key") or request.headers["Authorization"].split()[1]
@@ -313,6 +314,7 @@ class MemoryDocling(httpx.AsyncBaseTransport):
 
 
 def respond(status, body=None, headers=None):
+    headers = {"Content-Type": "application/json"} | (headers or {})
     return httpx.Response(status, headers=headers, stream=Body(body or SECRETS.encode()))
 
 

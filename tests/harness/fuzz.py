@@ -1,5 +1,6 @@
 """Random worlds: `python -m tests.harness.fuzz COUNT [SEED]`. Each seed is one world."""
 
+import gc
 import pprint
 import random
 import sys
@@ -69,6 +70,7 @@ def main(count, first=None):
     count, tally = int(count), Counter()
     first = random.randrange(2**32) if first is None else int(first)
     seeds = range(first, first + count)
+    gc.freeze()  # each collection would walk every module again
     with ProcessPoolExecutor() as pool:
         try:
             for counts in pool.map(fuzz, [seeds[n : n + ROUND] for n in range(0, count, ROUND)]):

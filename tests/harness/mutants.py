@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from tests import ROOT
 
 FUZZ = "from tests.harness.fuzz import fuzz; fuzz(range({}), shrinks=False)"
-MOST_WORLDS = 2000  # as many as `make test` plays, which is also the control for all of them
+MOST_WORLDS = 2000  # CI also plays all of these on the unbroken code
 CONTROL_WORLDS = 300
 
 ADMISSION, LIFECYCLE, JOB = "jobs/admission.py", "jobs/lifecycle.py", "jobs/job.py"

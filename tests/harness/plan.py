@@ -47,7 +47,8 @@ class Spell:
     "cut off"      the same, except that it converts on and forgets nothing
     "vanished"     nothing is answered, not even a connection attempt
     "resets"       connections are accepted and then reset
-    502, 503       a proxy answers that
+    404, 502, 503, 504   a proxy answers that
+    "maintenance"  a proxy answers 200 with a page of its own
     "busy"         another caller has Docling's attention
     "stalls uploads", "stalls polls", "stalls fetches"
     "new token"    Docling changes its token at the beginning, and the file follows at the end

@@ -64,7 +64,8 @@ ACTIONS_BY_KIND = [
     [Cancel(at) for at in MOMENTS],
 ]
 SPELLS = [
-    *("down", "down", "cut off", "vanished", "resets", 502, 503, "busy"),
+    *("down", "down", "cut off", "vanished", "resets", "busy"),
+    *(404, 502, 503, 504, "maintenance"),
     *("stalls uploads", "stalls polls", "stalls fetches"),
 ]
 TOKEN_SPELLS = ["new token", "new file", "no file"]

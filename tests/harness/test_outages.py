@@ -11,6 +11,7 @@ from trio_adapter.settings import Kind
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)
 OUTAGES = ["down", "cut off", "vanished", "resets", 502, 503, "new token", "new file"]
+PROXY_PAGES = [404, 504, "maintenance"]
 
 
 @pytest.fixture(params=[Kind.ATLAS, Kind.DOCLING_SERVE])
@@ -41,6 +42,16 @@ async def test_an_outage_just_short_of_the_wait_costs_no_document(open_remote, w
         assert [d.is_delivered for d in documents] == [True] * 3
         assert (lines(world, "Docling is out"), lines(world, "Docling is back")) == (1, 1)
         assert metrics.OUTAGE._value.get() == 0
+
+
+@pytest.mark.parametrize("what", PROXY_PAGES)
+async def test_a_proxys_own_page_is_an_outage_whatever_its_status(open_remote, what):
+    async with open_remote(spells=[Spell(what, 10, 5)]) as world:
+        warm_up(world)
+        plan = {"answers": converts_in(3), "then": LIKE_LIGHTRAG}
+        documents = [world.send(arrives=moment, **plan) for moment in (9, 11)]
+        await world.at(30)
+        assert [d.is_delivered for d in documents] == [True] * 2
 
 
 @pytest.mark.parametrize("what", ["down", "vanished"])
@@ -97,13 +108,23 @@ async def test_a_docling_that_looks_healthy_and_turns_every_call_away_holds_no_j
         assert lines(world, "Docling is out") == 1
 
 
-async def test_one_task_whose_polls_always_fail_ends_though_others_succeed():
+async def test_polls_that_hang_behind_a_good_probe_are_one_outage():
+    options = {"adapter_upstream_kind": Kind.DOCLING_SERVE, "adapter_outage_wait_seconds": 60}
+    async with open_world(spells=[Spell("stalls polls", 0, 1000)], **options) as world:
+        document = world.send()
+        await world.at(69)
+        assert (document.state != errors.Unreachable, lines(world, "Docling is out")) == (True, 1)
+        await world.at(85)
+        assert document.state is errors.Unreachable
+
+
+async def test_a_document_that_alone_is_turned_away_ends_though_others_succeed():
     options = {"adapter_upstream_kind": Kind.DOCLING_SERVE, "adapter_outage_wait_seconds": 20}
     async with open_world(**options) as world:
-        world.docling.poll_faults = ["stalls"] * 100
-        document = world.send()
-        await world.at(40)
-        assert document.state is errors.Unreachable
+        other = world.send(answers=converts_in(100))
+        document = world.send(arrives=1, answers=(Answer(503),))
+        await world.at(110)
+        assert (document.state, other.state) == (errors.Unreachable, "success")
 
 
 @pytest.mark.parametrize(("what", "seconds"), [("down", 12), ("vanished", 10), ("resets", 10)])

@@ -116,6 +116,13 @@ async def test_a_disk_that_hangs_holds_the_slot_but_not_the_client(http):
         assert world.slots_taken == 0
 
 
+async def test_a_deletion_that_hangs_is_logged():
+    async with open_world() as world:
+        document = world.send(deletion_takes=11, deletion_fails=FOREVER, then=(Download(at=1),))
+        await world.at(11)
+        assert f"task {document.job.id}: deletion 1 failed: TooSlowError" in world.said
+
+
 async def test_a_stuck_deletion_after_a_disconnect_holds_no_connection():
     async with open_world(http=True) as world:
         world.send(upload_takes=FOREVER, leaves_after=1, deletion_fails=FOREVER)

@@ -126,3 +126,19 @@ def test_docling_s_own_client_works_with_a_zip_target(adapter, atlas, tmp_path):
         atlas.gate.set()
         assert job.result(timeout=30).content == atlas.convert(None)
         assert client.health().status == "healthy"
+
+
+def test_an_answer_without_a_task_is_invalid_and_an_endless_one_is_cut_off(start, docling_serve):
+    def endless(request):
+        request.read_body()
+        request.begin(200, Connection="close")
+        for _ in range(4000):
+            request.wfile.write(bytes(2**20))
+
+    adapter = start(docling_serve, adapter_outage_wait_seconds=0)
+    for docling_serve.respond, cause in [
+        (endless, errors.InvalidResult),
+        (lambda request: request.refuse(500), errors.Unreachable),
+        (lambda request: request.refuse(504), errors.Unreachable),
+    ]:
+        assert adapter.failure() == cause.message

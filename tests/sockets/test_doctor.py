@@ -4,6 +4,7 @@ import pytest
 
 from tests import documents
 from tests.peers.adapter import TOKEN, eventually, free_port, run
+from tests.peers.docling import Loopback
 from trio_adapter import __version__, errors
 
 
@@ -101,3 +102,16 @@ def test_doctor_shows_the_local_doclings_own_error(tmp_path):
     file.write_bytes(documents.make_docx()[:900])
     result = run("doctor", file)
     assert (result.returncode, "Docling says: " in result.stdout) == (1, True)
+
+
+def test_doctor_tells_an_adapter_from_whatever_else_has_its_port(atlas, tmp_path):
+    settings = atlas.settings | {"adapter_spool_root": tmp_path}
+    other = run("doctor", adapter_port=atlas.server_port, **settings)
+    assert (other.returncode, "something else answers there" in other.stdout) == (0, True)
+    with Loopback(lambda request: request.reset()) as broken:
+        settings["adapter_upstream_endpoint"] = broken.url
+        result = run("doctor", adapter_port=broken.server_port, **settings)
+    assert "FAULT adapter: " in result.stdout
+    with Loopback(lambda request: request.answer(200)) as agreeable:
+        settings["adapter_upstream_endpoint"] = agreeable.url
+        assert "FAULT token: the server answers 200" in run("doctor", **settings).stdout

@@ -116,21 +116,21 @@ def test_a_failure_is_told_and_a_result_keeps_its_deadline(start, atlas):
 
 def test_it_stays_until_the_last_byte_has_left_the_kernel(start, atlas):
     """A container's network goes with its process, and takes unsent bytes along."""
-    bundle = large_bundle(28_000)  # more than the client takes, and less than the kernel holds
+    bundle = large_bundle(12_000)  # more than the client takes, and less than the kernel holds
     atlas.convert = lambda upload: bundle
     adapter = start(atlas)
     with socket.socket() as slow:
-        slow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        slow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
         slow.connect((adapter.host, adapter.port))
         slow.sendall(SUBMISSION)
         task = task_of(slow)
         adapter.hand_over()
         ask(slow, head("GET", f"/v1/status/poll/{task}?wait=60")).read()
-        result = ask(slow, head("GET", f"/v1/result/{task}"))
+        slow.sendall(head("GET", f"/v1/result/{task}"))
         eventually(lambda: "delivered" in adapter.log)
         time.sleep(6)  # past the time for which a closed connection is kept in any case
         assert adapter.process.poll() is None
-        assert result.read() == bundle
+        assert answer_on(slow).read() == bundle
     assert exits_cleanly(adapter)
 
 

@@ -187,6 +187,8 @@ def stuck(start, atlas, need):
 def test_a_file_that_really_cannot_be_deleted_keeps_its_slot_until_it_can(stuck):
     adapter, folder = stuck
     assert (adapter.post().status_code, adapter.metric("stuck_deletions")) == (429, 1)
+    doctor = run("doctor", **adapter.settings | {"adapter_port": adapter.port})
+    assert "folder cannot be deleted" in doctor.stdout
     protect(folder, False)
     adapter.wait_until_empty()
     assert (adapter.convert(), adapter.metric("stuck_deletions")) == (SMALL_BUNDLE, 0)

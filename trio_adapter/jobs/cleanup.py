@@ -10,6 +10,7 @@ from trio_adapter.logs import about, log, type_of
 from trio_adapter.spool.folders import Folder
 
 GRACE_SECONDS = 5
+SLOWEST_DELETION = 10
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 4.0  # shorter than the grace, so every folder gets a last try
 
@@ -50,7 +51,8 @@ async def _delete_with_retries(folder: Folder, task_id: str) -> None:
 
 async def _try_to_delete(folder: Folder, task_id: str, attempt: int) -> bool:
     try:
-        await folder.delete()
+        with trio.fail_after(SLOWEST_DELETION):  # so that one which hangs is reported too
+            await folder.delete()
     except Exception as error:
         if attempt.bit_count() == 1:  # the 1st, 2nd, 4th...: a stuck folder must not flood the log
             line = "task %s: deletion %d failed: %s"

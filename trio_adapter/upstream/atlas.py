@@ -2,7 +2,6 @@
 
 import math
 
-import outcome
 import trio
 
 from trio_adapter import errors
@@ -16,14 +15,13 @@ from trio_adapter.upstream.remote import Remote
 class _Call:
     """What a job and the task that makes its call know of each other."""
 
-    outcome: outcome.Outcome[None]
-
     def __init__(self, conversion: Conversion, form: Form) -> None:
         self.conversion = conversion
         self.form = form
         self.scope = trio.CancelScope()
         self.is_answered = False
         self.has_ended = trio.Event()
+        self.error: Exception | None = None
 
 
 class Atlas(Remote):
@@ -51,11 +49,19 @@ class Atlas(Remote):
             else:
                 call.scope.cancel()
             raise
-        call.outcome.unwrap()
+        try:
+            if call.error is not None:
+                raise call.error
+        finally:
+            call.error = None  # its traceback leads back here, and that cycle would hold chunks
 
     async def _run(self, call: _Call) -> None:
-        call.outcome = await outcome.acapture(self._call, call)
-        call.has_ended.set()
+        try:
+            await self._call(call)
+        except Exception as error:  # it is the job's to handle, and must not end the nursery
+            call.error = error
+        finally:
+            call.has_ended.set()
 
     async def _call(self, call: _Call) -> None:
         conversion = call.conversion
@@ -70,6 +76,5 @@ class Atlas(Remote):
         if answer.status != 503:
             return None
         # A healthy Atlas that has never served and says 503 has no token to compare ours with.
-        is_new = not self._outages.has_answered
-        has_no_token = is_new and await self.status_of("GET", self.HEALTH_ROUTE) == 200
+        has_no_token = not self.outages.has_answered and await self._is_healthy()
         return TurnedAway(errors.CredentialRefused() if has_no_token else errors.Unreachable())

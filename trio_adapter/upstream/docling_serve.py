@@ -79,7 +79,7 @@ class DoclingServe(Remote):
                 await self._wait_for(conversion.remote_task, conversion)
                 return await self._fetch(conversion.remote_task, conversion)
             except TurnedAway:
-                if self._settings.adapter_outage_wait_seconds:
+                if not self.outages.is_off:
                     raise
             await trio.sleep(SLOWEST_POLL)  # with no outage wait, the deadline bounds the asking
 
@@ -94,7 +94,7 @@ class DoclingServe(Remote):
         began = trio.current_time()
         async with self._submit(form, STALL_SECONDS) as answer:
             if answer.status == 504:  # this route answers at once, so a proxy has lost the call
-                raise Dropped(errors.TimedOut())
+                raise Dropped(errors.Unreachable(detail="HTTP 504"))
             if answer.status == 422:
                 self._note_answer(conversion)
                 raise self._rejection(await answer.text(LONGEST_ERROR), timeout)
@@ -158,11 +158,11 @@ class DoclingServe(Remote):
         try:
             async with self.call("GET", route, silence=silence) as answer:
                 self._require_token(answer)
-                if answer.status == 404:
-                    self._outages.note_answer()
-                    raise Forgotten(errors.TaskForgotten())
-                if answer.status != 200:
+                if answer.status not in {200, 404} or await self._is_a_proxys(answer):
                     raise TurnedAway(errors.Unreachable(detail=f"HTTP {answer.status}"))
+                if answer.status == 404:
+                    self.outages.note_answer()
+                    raise Forgotten(errors.TaskForgotten())
                 yield answer
         except Dropped as dropped:
             raise TurnedAway(errors.Unreachable(detail=dropped.failure.detail)) from None

@@ -1,7 +1,7 @@
 """Opens the upstream that the settings name."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 
 import httpx
 import trio
@@ -12,6 +12,7 @@ from trio_adapter.upstream.credential import Credential
 from trio_adapter.upstream.docling_serve import DoclingServe
 from trio_adapter.upstream.leases import Upstream
 from trio_adapter.upstream.local.pool import open_local
+from trio_adapter.upstream.turns import Turns
 
 REMOTES: dict[Kind, type[Atlas | DoclingServe]] = {
     Kind.ATLAS: Atlas,
@@ -26,18 +27,20 @@ async def open_upstream(
     credential: Credential | None = None,
 ) -> AsyncIterator[Upstream]:
     """The simulator passes its own network and token file."""
-    async with AsyncExitStack() as stack:
-        if settings.kind is Kind.LOCAL:
-            local = await stack.enter_async_context(open_local(settings))
-        nursery = await stack.enter_async_context(trio.open_nursery())
-        upstream = Upstream(settings, nursery)
-        if settings.kind is Kind.LOCAL:
-            upstream.docling = local
-        else:
+    turns = Turns(settings.turns)
+    if settings.kind is Kind.LOCAL:
+        async with open_local(settings) as local, _until_left() as nursery:
+            yield Upstream(settings, local, turns, None, nursery)
+    else:
+        async with _until_left() as nursery:
             credential = credential or Credential(settings)
-            remote = REMOTES[settings.kind](
-                settings, upstream.outages, nursery, transport, credential
-            )
-            upstream.docling, upstream.outages.probe = remote, remote.probe
-        yield upstream
+            remote = REMOTES[settings.kind](settings, turns, nursery, transport, credential)
+            yield Upstream(settings, remote, turns, remote.outages, nursery)
+
+
+@asynccontextmanager
+async def _until_left() -> AsyncIterator[trio.Nursery]:
+    """A nursery whose tasks are cancelled, and not waited for, when its block ends."""
+    async with trio.open_nursery() as nursery:
+        yield nursery
         nursery.cancel_scope.cancel()

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 import trio
 
@@ -14,37 +15,36 @@ from trio_adapter.upstream.protocol import Conversion, Docling, Forgotten, Inter
 from trio_adapter.upstream.turns import Turns
 
 
+@dataclass(frozen=True)
 class Upstream:
     """A Docling with its capacity, its health, and a nursery for what outlives a job."""
 
-    docling: Docling  # set by `kinds.py`, which needs the rest of this object to make it
-
-    def __init__(self, settings: Settings, nursery: trio.Nursery) -> None:
-        self.settings = settings
-        self._turns = Turns(settings.turns)
-        self._nursery = nursery
-        self.outages = Outages(settings, self._turns, nursery)
+    settings: Settings
+    docling: Docling
+    turns: Turns
+    outages: Outages | None  # the local Docling restarts its own workers, and has none
+    nursery: trio.Nursery
 
     @asynccontextmanager
     async def lease(self, conversion: Conversion) -> AsyncIterator["Lease"]:
         """Wait for a turn, and for the end of any outage. The conversion deadline starts after."""
-        await self._turns.take(conversion)
+        await self.turns.take(conversion)
         try:
             conversion.last_heard = trio.current_time()
             conversion.deadline = trio.current_time() + conversion.seconds_left
             yield Lease(self, conversion)
         finally:
             if conversion.still_converting is not None:
-                self._nursery.start_soon(self._keep_turn, conversion, conversion.still_converting)
+                self.nursery.start_soon(self._keep_turn, conversion, conversion.still_converting)
             else:
-                self._turns.give_back(conversion)
+                self.turns.give_back(conversion)
 
     async def _keep_turn(self, conversion: Conversion, until: trio.Event) -> None:
         """The next document would only be refused while Docling is busy with this one."""
         try:
             await until.wait()
         finally:
-            self._turns.give_back(conversion)
+            self.turns.give_back(conversion)
 
 
 class Lease:
@@ -79,15 +79,16 @@ class Lease:
             await self._docling.convert(conversion)
 
     def _may_queue_again(self, interruption: Interruption) -> bool:
-        if not self._settings.adapter_outage_wait_seconds:
+        outages = self._outages
+        if outages is None or outages.is_off:
             return False
         if isinstance(interruption, TurnedAway):
-            return self._may_sit_out(interruption)
-        can_wait = isinstance(interruption, Forgotten) or self._outages.report(interruption)
+            return self._may_sit_out(interruption, outages)
+        can_wait = isinstance(interruption, Forgotten) or outages.report(interruption)
         return can_wait and self._may_send_again(interruption)
 
-    def _may_sit_out(self, interruption: TurnedAway) -> bool:
-        conversion, wait = self._conversion, self._outages.wait
+    def _may_sit_out(self, interruption: TurnedAway, outages: Outages) -> bool:
+        conversion, wait = self._conversion, outages.wait
         if not wait:
             return False
         # Only the time up to Docling's last answer counts against the conversion deadline.
@@ -95,7 +96,7 @@ class Lease:
         # This ends a job that alone is turned away every time, and so ends each outage early.
         is_hopeless = conversion.seconds_in_vain >= wait
         conversion.seconds_in_vain += trio.current_time() - conversion.last_heard + PROBE_PAUSE
-        if not self._outages.report(interruption) or is_hopeless:
+        if not outages.report(interruption) or is_hopeless:
             raise interruption.failure from None
         return True
 

@@ -7,7 +7,7 @@ import trio
 
 from trio_adapter import errors, metrics
 from trio_adapter.logs import about, log
-from trio_adapter.settings import Settings
+from trio_adapter.settings import Kind, Settings
 from trio_adapter.upstream.protocol import Dropped, Interruption
 from trio_adapter.upstream.turns import Turns
 
@@ -32,10 +32,12 @@ class _Outage:
 
 
 class Outages:
-    probe: Probe  # set by the remote Docling; the local one has no outages
-
-    def __init__(self, settings: Settings, turns: Turns, nursery: trio.Nursery) -> None:
+    def __init__(
+        self, settings: Settings, turns: Turns, nursery: trio.Nursery, probe: Probe
+    ) -> None:
         self.has_answered = False
+        self.is_off = not settings.adapter_outage_wait_seconds
+        self._probe = probe
         self._settings = settings
         self._turns = turns
         self._nursery = nursery
@@ -80,10 +82,17 @@ class Outages:
                 await self._probe_until_back(outage)
                 outage.relapse = trio.Event()
                 self._turns.resume()
-                with trio.move_on_after(RELAPSE_SECONDS):
-                    await outage.relapse.wait()
+                await self._wait_for_a_relapse(outage)
                 await trio.lowlevel.checkpoint_if_cancelled()  # an answer may have ended it
             self._end(outage)
+
+    async def _wait_for_a_relapse(self, outage: _Outage) -> None:
+        """docling-serve soon answers or fails a job's call. Atlas's silence says nothing."""
+        while not self._turns.is_paused:
+            with trio.move_on_after(RELAPSE_SECONDS):
+                await outage.relapse.wait()
+            if self._settings.kind is Kind.ATLAS or not self._turns.is_in_use:
+                return
 
     async def _probe_until_back(self, outage: _Outage) -> None:
         """Probes overlap, so one that hangs does not delay the news of Docling's return."""
@@ -105,7 +114,7 @@ class Outages:
     async def _is_back(self, outage: _Outage) -> bool:
         with trio.move_on_after(PROBE_SECONDS):
             try:
-                await self.probe()
+                await self._probe()
             except errors.Busy:
                 # Atlas may still be converting what it dropped, and would refuse its second try.
                 is_overdue = self._is_overdue(outage, trio.current_time())
@@ -119,7 +128,7 @@ class Outages:
         return False
 
     def _give_up(self, outage: _Outage, asked: float) -> None:
-        """No job fails before a probe has failed that left after the job's time was up."""
+        """A job fails once a probe, sent after its time was up, has failed or taken a second."""
         if self._is_overdue(outage, asked):
             self._turns.refuse(outage.cause, waiting_since=asked)
 

@@ -1,7 +1,7 @@
 """What the two remote Doclings share: the token, the probe, and the meaning of a status code."""
 
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import ClassVar
 
 import httpx
@@ -16,11 +16,18 @@ from trio_adapter.upstream.credential import Credential
 from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.network import STALL_SECONDS, Answer
 from trio_adapter.upstream.outages import Outages
-from trio_adapter.upstream.protocol import Conversion, Document, Dropped, Fields, TurnedAway
+from trio_adapter.upstream.protocol import (
+    Conversion,
+    Document,
+    Dropped,
+    Fields,
+    Interruption,
+    TurnedAway,
+)
+from trio_adapter.upstream.turns import Turns
 
 LONGEST_ERROR = 64 * KIB
-# Something answers at that address, but no working Docling does.
-NOT_DOCLING = frozenset({*range(300, 400), 404, 405, 502})
+NEVER_FROM_DOCLING = frozenset({*range(300, 400), 405, 502})
 
 
 class Remote:
@@ -35,7 +42,7 @@ class Remote:
     def __init__(
         self,
         settings: Settings,
-        outages: Outages,
+        turns: Turns,
         nursery: trio.Nursery,
         transport: httpx.AsyncBaseTransport | None,
         credential: Credential,
@@ -44,22 +51,19 @@ class Remote:
         url = str(settings.adapter_upstream_endpoint).rstrip("/").removesuffix(self.SUBMIT_ROUTE)
         self.client = network.make_client(url, transport)
         self._settings = settings
-        self._outages = outages
+        self.outages = Outages(settings, turns, nursery, self.probe)
         self._nursery = nursery
         self._credential = credential
 
     async def probe(self) -> None:
         """A submit without a file meets every check that a document would, and converts nothing."""
-        if await self.status_of("GET", self.HEALTH_ROUTE) >= 500:
-            raise TurnedAway(errors.Unreachable())
+        async with self.call("GET", self.HEALTH_ROUTE) as answer:
+            if answer.status >= 500:  # a proxy may hide this route, so a 404 says nothing
+                raise TurnedAway(errors.Unreachable())
         async with self.call("POST", self.SUBMIT_ROUTE) as answer:
-            if answer.status in NOT_DOCLING:
+            if answer.status == 404 or await self._is_a_proxys(answer):
                 raise TurnedAway(errors.Unreachable())
             await self._require_service(answer)
-
-    async def status_of(self, method: str, route: str) -> int:
-        async with self.call(method, route) as answer:
-            return answer.status
 
     @asynccontextmanager
     async def call(
@@ -82,9 +86,9 @@ class Remote:
 
     async def _require_taken(self, answer: Answer, conversion: Conversion) -> None:
         """Return if the answer to a submit is a success, or raise what it means."""
-        if answer.status in NOT_DOCLING:
+        if answer.status == 404 or await self._is_a_proxys(answer):
             failure = errors.Unreachable(detail=f"HTTP {answer.status}")
-            raise Dropped(failure) if self._outages.wait else failure
+            raise Dropped(failure) if self.outages.wait else failure
         await self._require_service(answer, conversion)
         if answer.status == 408:  # Docling has given up on a stalled upload
             raise Dropped(errors.TimedOut())
@@ -107,16 +111,32 @@ class Remote:
             is_number = seconds.replace(".", "", 1).isdecimal()
             raise errors.Busy(retry_after=float(seconds) if is_number else 0)
 
+    async def _is_a_proxys(self, answer: Answer) -> bool:
+        """Whether something else has answered in the place of a Docling that it cannot reach."""
+        media_type = answer.headers.get("Content-Type", "")
+        if answer.status == 200:
+            return "html" in media_type  # a maintenance page
+        if answer.status in {404, 500} or answer.status > 503:
+            # Docling gives these too, as JSON, and they then mean something else.
+            return "json" not in media_type and not await self._is_healthy()
+        return answer.status in NEVER_FROM_DOCLING
+
+    async def _is_healthy(self) -> bool:
+        with suppress(Interruption):
+            async with self.call("GET", self.HEALTH_ROUTE) as answer:
+                return answer.status == 200
+        return False
+
     def _require_token(self, answer: Answer) -> None:
         if answer.status in {401, 403}:
-            if self._credential.may_be_rotating and self._outages.wait:
+            if self._credential.may_be_rotating and self.outages.wait:
                 raise TurnedAway(errors.CredentialRefused())
-            self._outages.note_answer()
+            self.outages.note_answer()
             raise errors.CredentialRefused
 
     def _note_answer(self, conversion: Conversion | None) -> None:
         self._credential.note_accepted()
-        self._outages.note_answer()
+        self.outages.note_answer()
         if conversion:
             conversion.note_answer()
 

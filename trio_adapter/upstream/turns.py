@@ -29,6 +29,10 @@ class Turns:
         self._holders: set[Conversion] = set()
         self._waiters: list[_Waiter] = []
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self._holders)
+
     async def take(self, conversion: Conversion) -> None:
         waiter = _Waiter(conversion)
         insort(self._waiters, waiter, key=lambda each: each.conversion.number)

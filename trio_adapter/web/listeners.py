@@ -35,14 +35,14 @@ async def listen(settings: Settings) -> list[trio.SocketListener]:
 
 def close_after_its_queue(listener: trio.SocketListener) -> Iterator[trio.SocketStream]:
     """Yield the connections that the kernel has already accepted. Closing would reset them."""
-    family, kind = listener.socket.family, listener.socket.type
-    with socket.fromfd(listener.socket.fileno(), family, kind) as twin, suppress(OSError):
-        listener.socket.close()
-        _ignore_newcomers(twin)
-        twin.setblocking(False)
+    trio.lowlevel.notify_closing(listener.socket)
+    # Trio has no accept that returns at once if the queue is empty.
+    with socket.socket(fileno=listener.socket.detach()) as plain, suppress(OSError):
+        _ignore_newcomers(plain)
+        plain.setblocking(False)
         while True:
             with suppress(ConnectionAbortedError):
-                yield trio.SocketStream(trio.socket.from_stdlib_socket(twin.accept()[0]))
+                yield trio.SocketStream(trio.socket.from_stdlib_socket(plain.accept()[0]))
 
 
 def _ignore_newcomers(listener: socket.socket) -> None:

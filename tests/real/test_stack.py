@@ -38,7 +38,7 @@ def lightrag_server(version, folder, port, adapter, model):
         PORT=port,
         NO_PROXY="127.0.0.1",
         DOCLING_ENDPOINT=adapter.url,
-        LIGHTRAG_PARSER="*:docling",
+        LIGHTRAG_PARSER="*:docling-P",
         EMBEDDING_DIM=language_model.DIMENSIONS,
         TIKTOKEN_CACHE_DIR=PEERS / "tiktoken/llama_index/core/_static/tiktoken_cache",
         **bindings,

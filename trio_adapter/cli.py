@@ -75,7 +75,11 @@ def doctor(file: Path | None) -> None:
     required=True,
     type=click.Path(exists=True, path_type=Path),
 )
-@click.option("--url", metavar="URL", help="The adapter.  [default: http://127.0.0.1:8000]")
+@click.option(
+    "--url",
+    metavar="URL",
+    help="The adapter.  [default: 127.0.0.1 on DOCLING_ADAPTER_PORT, or 8000]",
+)
 @click.option(
     "--output",
     metavar="DIR",

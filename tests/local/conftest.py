@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from tests.peers.adapter import Adapter
+from tests.peers.adapter import Adapter, eventually, is_gone
 
 
 @dataclass
@@ -48,3 +48,7 @@ def local(tmp_path_factory):
         yield adapter
         for forbidden in ("SECRET", "Traceback", "unexpected", "ended with status"):
             assert forbidden not in adapter.log
+        # A worker whose adapter is gone exits by itself, and so saves what `make coverage` saw.
+        workers = adapter.workers
+        adapter.process.kill()
+        eventually(lambda: all(map(is_gone, workers)))

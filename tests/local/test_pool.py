@@ -81,6 +81,20 @@ async def test_a_worker_that_died_idle_costs_no_attempt(workers):
 
 
 @pytest.mark.trio
+async def test_a_job_that_is_cancelled_as_it_borrows_a_worker_strands_none():
+    async with open_pool() as local:
+        for steps in range(6):
+            await convert(local)
+            await trio.sleep(0.05)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(convert, local)
+                for _ in range(steps):
+                    await trio.lowlevel.checkpoint()
+                nursery.cancel_scope.cancel()
+        assert (await convert(local, "bundle.write(b'done')"))[1] == b"done"
+
+
+@pytest.mark.trio
 async def test_a_worker_that_exits_after_a_whole_answer_loses_none_of_it(caplog):
     script = "bundle.write(bytes(50_000)); worker_main.give_back_memory = lambda: os._exit(0)"
     async with open_pool() as local:

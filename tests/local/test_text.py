@@ -110,3 +110,16 @@ def test_docling_still_splits_such_a_word():
 def test_an_exponent_or_a_correction_is_not_joined_to_its_number(local):
     page = b"<p>10<sup>2</sup> litres of H<sub>2</sub>O for <s>10</s>12 coins</p>"
     assert local.index(page, "a.html").text == "10 2 litres of H2O for 10 12 coins"
+    heading = b"# Area ~~10~~12 acres\n\nText"
+    assert "Area 10 12 acres" in local.index(heading, "a.md").text
+
+
+def test_links_that_touch_stay_two_words(local):
+    page = b'<p><a href="/a">Home</a><a href="/b">About</a></p>'
+    assert local.index(page, "a.html").text == "Home About"
+
+
+def test_a_page_saved_as_utf_8_is_read_so_whatever_its_tag_says(local):
+    page = '<html><head><meta charset="iso-8859-1"></head><body><p>café über</p></body></html>'
+    for encoding in ("utf-8", "iso-8859-1"):
+        assert local.index(page.encode(encoding), "a.html").text == "café über"

@@ -3,22 +3,13 @@
 import re
 from pathlib import Path
 
-import psutil
-
 from tests import documents
 from tests.local.packages import edited
-from tests.peers.adapter import eventually
+from tests.peers.adapter import eventually, is_gone
 from trio_adapter import errors
 
 SLOW = b"".join(b"# Part %d\n\nSECRET *text*\n\n" % n for n in range(200_000)), "SECRET.md"
 QUICK = documents.make_md(), "quick.md"
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def busy_worker(adapter):

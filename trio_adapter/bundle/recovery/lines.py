@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from trio_adapter.bundle.recovery.document import Document, Json, Node, Place, link
 
@@ -10,9 +11,12 @@ _CUT_WORD = re.compile(r"\w\0\w|\d[.,]\0\d|\d\0[.,]\d|\w['\u2019-]\0\w|\w\0['\u2
 
 
 def join(document: Document, pieces: Iterable[Node]) -> str:
-    texts = []
+    texts, before = [], None
     for piece in pieces:
         text = piece.item["text"] or piece.item["orig"]
+        if before and (_is_raised_number(piece) or _is_struck(before) != _is_struck(piece)):
+            texts.append(" ")
+        before = piece
         texts += ["$" + text + "$" if text and piece.label == "formula" else text]
     return " ".join(("" if document.pieces_carry_spaces else " ").join(texts).split())
 
@@ -27,16 +31,18 @@ def finish(document: Document, pieces: list[Node], new_place: Place | None) -> N
     _mend_cut_words(document, pieces)
 
 
-def _mend_cut_words(document: Document, pieces: Iterable[Node]) -> None:
+def _mend_cut_words(document: Document, pieces: list[Node]) -> None:
     """Where formatting changes within a word, the first piece takes the text of the others."""
     run: list[Node] = []
     ending = ""
-    for piece in pieces:
-        text = piece.item.get("text") if _can_be_joined(document, piece) else None
+    texts = [piece.item["text"] if _can_be_joined(document, piece) else None for piece in pieces]
+    for piece, text, following in zip_longest(pieces, texts, texts[1:]):
         if text == "":
             continue
+        # A piece may be no more than the comma of a number.
+        beginning = text and (text[:2] + (following or "")[:1])[:2]
         if not (
-            text and run and _CUT_WORD.search(f"{ending}\0{text[:2]}") and _continues(run, piece)
+            text and run and _CUT_WORD.search(f"{ending}\0{beginning}") and _continues(run, piece)
         ):
             _merge(document, run)
             run, ending = [], ""
@@ -50,16 +56,28 @@ def _can_be_joined(document: Document, piece: Node) -> bool:
     text = piece.item.get("text")
     if not document.pieces_carry_spaces or not isinstance(text, str) or piece.label == "formula":
         return False
-    # A raised number is a footnote's mark or an exponent, and no part of the word before it.
-    is_raised = (piece.item.get("formatting") or {}).get("script") == "super"
-    return not (is_raised and text[:1].isdigit())
+    return not _is_raised_number(piece)
+
+
+def _is_raised_number(piece: Node) -> bool:
+    """It is a footnote's mark or an exponent, and no part of the word before it."""
+    return _style(piece.item).get("script") == "super" and piece.item["text"][:1].isdigit()
+
+
+def _is_struck(piece: Node) -> bool:
+    """What replaces struck-out text does not continue it."""
+    return "strikethrough" in _style(piece.item)
 
 
 def _continues(run: list[Node], piece: Node) -> bool:
     """Pieces that touch for any other reason than formatting, as a menu's links do, are apart."""
-    first = run[0].item
-    is_restyled = len(run) > 1 or _style(first) != _style(piece.item)
-    return is_restyled and first.get("hyperlink") == piece.item.get("hyperlink")
+    last = run[-1]
+    if _is_struck(last) != _is_struck(piece):
+        return False
+    links = {last.item.get("hyperlink"), piece.item.get("hyperlink")}
+    if len(links) > 1:  # a link may begin or end within a word
+        return None in links and piece.item["text"][0].islower()
+    return len(run) > 1 or _style(last.item) != _style(piece.item)
 
 
 def _style(item: Json) -> Json:

@@ -146,7 +146,8 @@ class _Batch:
             yield
         except* httpx.RequestError as group:
             kind = type(group.exceptions[0]).__name__
-            self._report.end(document, f"No answer from the adapter at {self._url} ({kind}).")
+            url = self._url.copy_with(userinfo=b"")
+            self._report.end(document, f"No answer from the adapter at {url} ({kind}).")
         except* (answers.NotConverted, OSError) as group:
             self._report.end(document, str(group.exceptions[0]))
 

@@ -68,7 +68,6 @@ class Worker:
         self._size_at_start = memory.taken_by(self._process.pid)
 
     async def convert(self, conversion: Conversion) -> None:
-        self._has_answered = False
         document = conversion.document
         request = Request(document.name, document.file.size, document.declines_ocr)
         try:
@@ -100,6 +99,7 @@ class Worker:
         """Waits until it has tidied up. One that was left in mid-answer cannot be reused."""
         if not self._has_answered or self._passed_the_cap:
             return False
+        self._has_answered = False  # the next job may be cancelled before it says a word
         with suppress(trio.BrokenResourceError):
             await self._receive()  # READY
             growth = memory.taken_by(self._process.pid) - self._size_at_start

@@ -21,7 +21,11 @@ _LONG_ASCII = re.compile(rb"([\1-\x7f]{30})[\1-\x7f]+([\1-\x7f]{30})")
 
 
 def as_utf8(content: bytes, *, is_html: bool) -> bytes:
-    if _is_utf8(content) or (is_html and _declares_another_encoding(content)):
+    if is_html and _declares_another_encoding(content):
+        # Legacy text is next to never valid UTF-8, so such a page was saved anew and kept its tag.
+        is_stale = _is_utf8(content) and not content.isascii()
+        return content.decode("utf-8-sig").encode("utf-8-sig") if is_stale else content
+    if _is_utf8(content):
         return content
     try:
         text = decode_text(io.BytesIO(content), _clear_guess(content))

@@ -12,7 +12,6 @@ from typing import BinaryIO
 from docling_core.types.doc import DoclingDocument, ImageRefMode, TableCell, TableData
 
 from trio_adapter.upstream.local.child.json_pieces import pieces_of
-from trio_adapter.upstream.local.child.split_words import join_split_words
 
 
 class SettledTable(TableData):
@@ -29,7 +28,6 @@ def write_bundle(document: DoclingDocument, stem: str, target: BinaryIO) -> None
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as bundle:
         _move_pictures(document, bundle)
         markdown = document.export_to_markdown(image_mode=ImageRefMode.REFERENCED)
-        join_split_words(document)  # Markdown shows such words rightly as they are
         with io.BufferedWriter(bundle.open(f"{stem}.json", "w")) as member:
             member.writelines(pieces_of(document))
         bundle.writestr(f"{stem}.md", markdown)

@@ -7,7 +7,7 @@ LIGHTRAG_VERSIONS := 1.5.4 1.5.7
 SCENARIOS ?= 100000
 
 .PHONY: run upgrade sample test coverage lint fuzz mutants soak bench test-stack test-docling-serve test-image \
-	test-compose lock
+	test-compose test-packaging lock
 
 run: $(VENV)/.local
 	exec $(BIN)/docling-lightrag-adapter serve $(ARGS)
@@ -19,12 +19,12 @@ sample: $(VENV)/.local
 	$(BIN)/python -m tests.documents sample.docx
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 # The same tests, with the branches that they reach in every process that they start.
 coverage: $(VENV)/.dev
 	$(BIN)/coverage erase
-	$(BIN)/coverage run -m pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/coverage run -m pytest -n 4 --dist worksteal $(ARGS)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 
@@ -45,6 +45,9 @@ soak: $(VENV)/.dev
 
 bench: $(VENV)/.dev $(PEERS)/fastapi/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
+
+test-packaging: $(VENV)/.dev
+	$(BIN)/pytest -m packaging tests/test_packaging.py
 
 test-stack: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) $(PEERS)/tiktoken/.ready
 	$(BIN)/pytest -m stack $(ARGS)

@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 
@@ -14,6 +15,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Docling and the other libraries are loaded by now. Walking them again only costs time."""
+    gc.freeze()
+    gc.set_threshold(5000)
 
 
 @pytest.fixture

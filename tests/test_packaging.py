@@ -5,10 +5,14 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests import ROOT
 from tests.peers.adapter import Adapter
 from tests.peers.docling import SMALL_BUNDLE
 from trio_adapter import __version__
+
+pytestmark = pytest.mark.packaging
 
 
 def output(*command, cwd):

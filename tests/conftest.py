@@ -1,4 +1,3 @@
-import gc
 import os
 from contextlib import ExitStack
 
@@ -7,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.peers.adapter import Adapter
 from tests.peers.docling import Atlas, DoclingServe
+from trio_adapter.tuning import collect_garbage_less_often
 
 for name in [name for name in os.environ if name.upper().startswith("DOCLING_")]:
     del os.environ[name]
@@ -19,8 +19,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_finish():
     """Docling and the other libraries are loaded by now. Walking them again only costs time."""
-    gc.freeze()
-    gc.set_threshold(5000)
+    collect_garbage_less_often()
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Random worlds: `python -m tests.harness.fuzz COUNT [SEED]`. Each seed is one world."""
 
-import gc
 import pprint
 import random
 import sys
@@ -11,6 +10,7 @@ from dataclasses import fields, replace
 from tests.harness.plan import Plan
 from tests.harness.probes import PROBES
 from tests.harness.scenarios import draw, play, run
+from trio_adapter.tuning import collect_garbage_less_often
 
 ROUND = 250
 ENOUGH_TO_JUDGE = 2000  # worlds, for the probes and the share of deliveries
@@ -70,7 +70,7 @@ def main(count, first=None):
     count, tally = int(count), Counter()
     first = random.randrange(2**32) if first is None else int(first)
     seeds = range(first, first + count)
-    gc.freeze()  # each collection would walk every module again
+    collect_garbage_less_often()
     with ProcessPoolExecutor() as pool:
         try:
             for counts in pool.map(fuzz, [seeds[n : n + ROUND] for n in range(0, count, ROUND)]):

@@ -139,7 +139,6 @@ def test_it_is_indexed(index, case):
         document(*HEADING, item("videos/0", "video")),
         document(*HEADING, item("tables/0", "table", data=7)),
         document(*HEADING, item("texts/3", "text", text="a", children=["texts/9"])),
-        document(*HEADING, item("texts/3", "paragraph", text="", children=["texts/3"])),
         zip_of({"a.json": json_of(document(*HEADING)) + b"{}"}),
         zip_of({"a.json": json_of(document(*HEADING)).replace(b"Sea", b"\xff")}),
         zip_of({"a.json": '{"a":' * 20_000 + "0" + "}" * 20_000}),
@@ -150,6 +149,12 @@ def test_what_is_not_understood_passes_as_it_is(bundle):
     mended, outcome = mend(bundle)
     assert mended == bundle
     assert outcome == "not_understood"
+
+
+def test_an_item_that_is_its_own_child_passes_as_it_is():
+    """Python's version decides which runs out first: its stack, or the limit on visits."""
+    bundle = document(*HEADING, item("texts/3", "paragraph", text="", children=["texts/3"]))
+    assert mend(bundle) in {(bundle, "not_understood"), (bundle, "over_limit")}
 
 
 def test_a_tree_that_lists_its_items_many_times_over_is_given_up():

@@ -152,8 +152,9 @@ class Invariants(trio.abc.Instrument):
     def _check_lateness(self, visit):
         settings, phase = self.world.settings, visit.phase
         conversion = settings.inference_timeout_seconds
-        if settings.is_patient:
-            conversion += LONGEST_BACKOFF * visit.heard.count(429)
+        if settings.is_patient:  # the pause after a 429 or a refused connection does not count
+            was_refused = not settings.adapter_outage_wait_seconds and len(visit.failed_calls)
+            conversion += LONGEST_BACKOFF * (visit.heard.count(429) + was_refused)
         limits = {
             Phase.UPLOADING: (phase, settings.upload_timeout_seconds),
             Phase.CONVERTING: (phase, conversion),

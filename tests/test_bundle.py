@@ -130,6 +130,23 @@ def test_files_of_one_name_are_told_apart_by_their_folders(mend):
     assert after["a.json"].decode() == referring_to(*names)
 
 
+def test_no_more_of_the_provider_s_folders_are_remembered_than_the_zip_warrants():
+    paths, uris = PicturePaths(["a.png"]), [f"/{number}/a.png" for number in range(3)]
+    mended = b"".join(paths.mend_json([referring_to(*uris).encode()]))
+    assert mended.decode() == referring_to(*["a.png"] * 3)
+    links = [f"![]({uri})".encode() for uri in uris]
+    assert b"".join(paths.mend_markdown(links)) == b"![](a.png)![](a.png)![](/2/a.png)"
+
+
+def test_a_result_that_longer_paths_push_over_the_limit_is_too_large(mend):
+    name = f"{random.Random(0).randbytes(100).hex()}/a.png"
+    bundle = zip_of({"a.json": referring_to("/a.png"), name: "png"})
+    mended = mend(bundle)
+    assert mend(bundle, adapter_max_result_bytes=len(mended)) == mended
+    with pytest.raises(errors.ResultTooLarge):
+        mend(bundle, adapter_max_result_bytes=len(bundle))
+
+
 def test_other_json_may_lie_beside_the_document(mend):
     bundle = zip_of({"a.json": "{}", "warnings.json": "[]"})
     assert mend(bundle) == bundle

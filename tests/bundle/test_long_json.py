@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from trio_adapter.bundle.long_json import values
 from trio_adapter.bundle.long_json.edits import Edits, Spot
-from trio_adapter.bundle.long_json.source import Source
+from trio_adapter.bundle.long_json.source import OverLimit, Source
 from trio_adapter.bundle.long_json.writer import write
 
 texts = st.text('ab"\\/[]{},: \né\U0001f600\ud800', max_size=30)
@@ -53,6 +53,24 @@ def test_an_object_of_very_many_members_stays_in_the_text(monkeypatch):
     document = read(json.dumps(root), step=4096)
     assert isinstance(document.root["pages"], values.Stretch)
     assert json.loads(b"".join(write(document, Edits()))) == root
+
+
+def test_long_white_space_is_stepped_over(monkeypatch):
+    monkeypatch.setattr(values, "PAGE_LENGTH", 8)
+    assert read((" " * 600).join(["", "{", '"a"', ":", "1", "}", ""])).root == {"a": 1}
+
+
+def test_very_many_tiny_elements_are_given_up(monkeypatch):
+    monkeypatch.setattr(values, "PAGE_LENGTH", 8)
+    monkeypatch.setattr(values, "_LEAST_ELEMENTS", 20)
+    assert len(read(json.dumps([[0] * 9] * 2)).root) == 2
+    with pytest.raises(OverLimit):
+        read(json.dumps([[0] * 10] * 2))
+
+
+def test_a_text_that_ends_with_a_full_chunk_gets_no_empty_one(monkeypatch):
+    monkeypatch.setattr("trio_adapter.bundle.long_json.writer.BUNDLE_CHUNK", 7)
+    assert list(write(read('{"a":1}'), Edits())) == [b'{"a":1}']
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import pytest
 
 from tests.bundle.mending import json_of, mend, recovered
 from tests.peers.docling import zip_of
+from trio_adapter.bundle.long_json.values import LONGEST_STRING
+from trio_adapter.bundle.recovery import forms, walk
 
 
 def item(ref, label, parent="#/body", children=(), **members):
@@ -34,6 +36,35 @@ def table_data(*cells, **members):
     return {"table_cells": cells, "num_rows": len(cells), "num_cols": 1} | members
 
 
+def line(*pieces, **members):
+    """Each piece is a text and its other members."""
+    texts = [
+        item(f"texts/{number}", parent="#/groups/0", text=text, **{"label": "text"} | more)
+        for number, (text, more) in enumerate(pieces)
+    ]
+    children = [f"texts/{number}" for number in range(len(texts))]
+    return document(item("groups/0", "inline", children=children), *texts, **members)
+
+
+def nested_tables(outer, inner):
+    data = table_data(cell(outer, ref={"$ref": "#/tables/1"}))
+    return document(
+        item("tables/0", "table", children=["tables/1"], data=data),
+        item("tables/1", "table", "#/tables/0", data=table_data(cell(inner))),
+    )
+
+
+def picture_at(uri):
+    """In a form, where LightRAG does not look."""
+    image = {"mimetype": "image/png", "dpi": 72, "size": {"width": 1, "height": 1}, "uri": uri}
+    return document(
+        item("form_items/0", "form", children=["pictures/0"], graph={}),
+        item("pictures/0", "picture", "#/form_items/0", image=image),
+    )
+
+
+BOLD, STRUCK = {"formatting": {"bold": True}}, {"formatting": {"strikethrough": True}}
+LONG = "x" * (LONGEST_STRING + 1)
 HEADING = [
     item("texts/0", "title", children=["groups/0"], text=""),
     item("groups/0", "inline", "#/texts/0", ["texts/1", "texts/2"]),
@@ -68,17 +99,55 @@ CASES = {
         ),
         "[a] [b]",
     ),
-    "a table that is itself a cell": (
+    "a table that is itself a cell": (nested_tables("outer", "inner"), "[outer]\n[inner]"),
+    "a table in a very long cell": (nested_tables(LONG, "inner"), f"[{LONG}]\n[inner]"),
+    "a very long table in a cell": (nested_tables("outer", LONG), f"[outer]\n[{LONG}]"),
+    "a number that is partly bold": (line(("10", BOLD), ("12", {})), "1012"),
+    "a correction after a number": (line(("10", STRUCK), ("12", {})), "10 12"),
+    "a correction before a number": (line(("12", {}), ("10", STRUCK)), "12 10"),
+    "a struck-out number that is partly bold": (
+        line(("1", STRUCK), ("0", {"formatting": {"strikethrough": True, "bold": True}})),
+        "10",
+    ),
+    "a line of an older schema": (line(("Sea", BOLD), ("bird", {}), version="1.7.0"), "Sea bird"),
+    "a heading whose line has only a table": (
         document(
-            item(
-                "tables/0",
-                "table",
-                children=["tables/1"],
-                data=table_data(cell("outer", ref={"$ref": "#/tables/1"})),
-            ),
-            item("tables/1", "table", "#/tables/0", data=table_data(cell("inner"))),
+            item("texts/0", "title", children=["groups/0"], text=""),
+            item("groups/0", "inline", "#/texts/0", ["tables/0"]),
+            item("tables/0", "table", "#/groups/0", data=table_data(cell("a"))),
         ),
-        "[outer]\n[inner]",
+        "[a]",
+    ),
+    "a heading whose line has a table too": (
+        document(
+            HEADING[0],
+            item("groups/0", "inline", "#/texts/0", ["texts/1", "tables/0", "texts/2"]),
+            *HEADING[2:],
+            item("tables/0", "table", "#/groups/0", data=table_data(cell("a"))),
+        ),
+        "# Seabird\n[a]",
+    ),
+    "a heading with a hidden piece": (
+        document(*HEADING[:3], HEADING[3] | {"content_layer": "invisible"}),
+        "# Sea",
+    ),
+    "a hidden caption": (
+        document(
+            item("tables/0", "table", children=["texts/0"], data=table_data(cell("a"))),
+            item("texts/0", "caption", "#/tables/0", text="Hidden", content_layer="invisible"),
+        ),
+        "[a]",
+    ),
+    "a chart without data": (
+        document(
+            item("texts/0", "text", text="Said"),
+            item(
+                "pictures/0",
+                "chart",
+                annotations=[{"kind": "pie_chart_data", "title": "Catch", "slices": []}],
+            ),
+        ),
+        "Said",
     ),
     "a section under two hidden headings": (
         document(
@@ -127,6 +196,35 @@ CASES = {
 def test_it_is_indexed(index, case):
     bundle, expected = CASES[case]
     assert index(recovered(bundle))["indexed"] == expected
+
+
+def test_a_hidden_caption_stays_hidden():
+    bundle, _ = CASES["a hidden caption"]
+    assert mend(bundle) == (bundle, "not_needed")
+
+
+@pytest.mark.parametrize(
+    ("uri", "parent"),
+    [("data:image/png;base64,AAAA", "#/body"), ("data:image/png,AAAA", "#/form_items/0")],
+)
+def test_an_embedded_picture_is_lifted_if_lightrag_can_decode_it(uri, parent):
+    [picture] = json.loads(json_of(recovered(picture_at(uri))))["pictures"]
+    assert picture["parent"] == {"$ref": parent}
+
+
+@pytest.mark.parametrize(
+    ("case", "module", "limit", "needed"),
+    [
+        ("a key-value region", forms, "_MOST_ENTRIES", 5),
+        ("pieces that carry their spaces", walk, "_MOST_PARTS", 2),
+    ],
+)
+def test_an_item_of_too_many_parts_is_given_up(monkeypatch, case, module, limit, needed):
+    bundle, _ = CASES[case]
+    monkeypatch.setattr(module, limit, needed)
+    assert mend(bundle)[1] == "recovered"
+    monkeypatch.setattr(module, limit, needed - 1)
+    assert mend(bundle) == (bundle, "over_limit")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from contextlib import asynccontextmanager
 from itertools import pairwise
 from types import SimpleNamespace
@@ -13,6 +14,7 @@ from trio_adapter import errors
 from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
 from trio_adapter.upstream.local import pool, worker
+from trio_adapter.upstream.local.frames import HEADER, Frame
 from trio_adapter.upstream.local.memory import taken_by
 
 # A document is a Python statement. The answer is the worker's process ID, and what it wrote.
@@ -167,6 +169,35 @@ async def test_a_worker_that_cannot_start_fails_the_attempt(
     assert reason in raised.value.detail
     assert "doctor" in caplog.text
     assert reason not in caplog.text
+
+
+@pytest.mark.trio
+async def test_a_python_that_is_gone_fails_the_attempt(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.01)
+    async with open_pool() as local:
+        with pytest.raises(errors.Unreachable) as raised:
+            await convert(local)
+    assert "No such file" in raised.value.detail
+
+
+@pytest.mark.trio
+async def test_workers_that_die_as_soon_as_they_are_ready_fail_the_attempt(monkeypatch):
+    """Each says READY, and dies at the first byte of a request."""
+    ready = HEADER.pack(Frame.READY, 0)
+    monkeypatch.setattr(worker, "_PROGRAM", f"import os; os.write(1, {ready}); os.read(0, 1)")
+    async with open_pool() as local:
+        with pytest.raises(errors.Unreachable) as raised:
+            await convert(local)
+    assert (raised.value.retry_after, "as soon as" in raised.value.detail) == (0, True)
+
+
+@pytest.mark.trio
+async def test_without_docling_the_start_names_both_remedies(monkeypatch):
+    monkeypatch.setitem(sys.modules, "docling", None)
+    with pytest.raises(errors.SetupError, match=r"UPSTREAM_ENDPOINT.*\[local\]"):
+        async with open_pool():
+            pass
 
 
 @pytest.mark.trio

@@ -1,5 +1,6 @@
 """The `convert` command, against one adapter with three slots."""
 
+import errno
 import json
 import os
 import pty
@@ -157,6 +158,54 @@ def test_what_cannot_work_is_refused(convert, tmp_path, atlas):
 def test_a_bad_port_is_refused(tmp_path, url):
     with pytest.raises(click.BadParameter, match="port"):
         batch.run([], url, tmp_path, jobs=1)
+
+
+def test_an_output_that_cannot_be_made_is_refused(adapter, tmp_path):
+    write(tmp_path, {"file": ""})
+    with pytest.raises(click.BadParameter, match="Not a directory") as raised:
+        batch.run([], adapter.url, tmp_path / "file/out", jobs=1)
+    assert raised.value.param_hint == "--output"
+
+
+def test_without_a_url_the_adapter_s_own_port_is_used(convert, adapter, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCLING_ADAPTER_PORT", str(adapter.port))
+    assert batch._base_url(None) == adapter.url  # so that nothing is sent to any other port
+    assert convert(None, *write(tmp_path, {"a.pdf": "text"})) == (0, ["out/a.pdf.zip"], [])
+
+
+def test_a_folder_that_cannot_be_read_is_named(convert, adapter, tmp_path, monkeypatch):
+    write(tmp_path, {"in/a.pdf": "text", "in/locked/b.pdf": "text"})
+    scandir = os.scandir
+
+    def refuse_one(path):  # permissions would not stop root
+        if path == "in/locked":
+            raise OSError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse_one)
+    cause = "in/locked: The folder cannot be read: Permission denied."
+    assert convert(adapter.url, "in") == (1, ["out/a.pdf.zip"], [cause])
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "cause"),
+    [
+        (SUBMIT, (429, b'{"detail": "Full."}'), "Full. (HTTP 429)"),
+        (SUBMIT, (200, b"<html>"), "That URL is no adapter (HTTP 200). Check --url."),
+        ("/v1/result/", (404, b'{"detail": "Expired."}'), "Expired. (HTTP 404)"),
+    ],
+)
+def test_a_refusal_is_named_and_leaves_no_file(
+    convert, adapter, tmp_path, monkeypatch, path, answer, cause
+):
+    monkeypatch.setattr(batch, "PATIENCE_SECONDS", 0)
+
+    def refuse(request, forward):
+        return answer if request.path.startswith(path) else forward()
+
+    with proxy(adapter, refuse) as url:
+        assert convert(url, *write(tmp_path, {"a.pdf": "text"})) == (1, [], [f"a.pdf: {cause}"])
+    assert files_in(tmp_path / "out") == []
 
 
 @pytest.mark.trio

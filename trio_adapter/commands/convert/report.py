@@ -61,7 +61,8 @@ class Report:
     def _print(self, entry: Entry) -> None:
         if (cause := self._causes[entry]) is not None:
             _complain(entry.source, cause)
-        elif isinstance(entry, Document):
+        else:
+            assert isinstance(entry, Document)  # a folder is listed only with a cause
             name = click.format_filename(entry.target)
             click.echo(_harmless(name) if sys.stdout.isatty() else name)
 

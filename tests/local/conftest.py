@@ -48,7 +48,9 @@ def local(tmp_path_factory):
         yield adapter
         for forbidden in ("SECRET", "Traceback", "unexpected", "ended with status"):
             assert forbidden not in adapter.log
-        # A worker whose adapter is gone exits by itself, and so saves what `make coverage` saw.
+        # A killed process loses what `make coverage` saw, and an adapter that stops kills its
+        # worker. So the worker goes first: it exits by itself at a line that is no request.
         workers = adapter.workers
-        adapter.process.kill()
+        for worker in workers:
+            Path(f"/proc/{worker.pid}/fd/0").write_text("\n")
         eventually(lambda: all(map(is_gone, workers)))

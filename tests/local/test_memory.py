@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from trio_adapter.units import MIB
-from trio_adapter.upstream.local.memory import default_cap
+from trio_adapter.upstream.local.memory import default_cap, taken_by
 
 V1 = "memory.limit_in_bytes"
 
@@ -34,3 +34,7 @@ def test_without_a_cgroup_the_limit_is_the_machines_or_the_process_own(tmp_path,
     assert default_cap(1, tmp_path) == psutil.virtual_memory().total * 3 // 4
     monkeypatch.setattr(resource, "getrlimit", lambda _: (800 * MIB, 900 * MIB))
     assert default_cap(1, tmp_path) == 600 * MIB
+
+
+def test_a_process_that_does_not_exist_takes_nothing():
+    assert taken_by(2**31) == 0

@@ -193,6 +193,16 @@ async def test_workers_that_die_as_soon_as_they_are_ready_fail_the_attempt(monke
 
 
 @pytest.mark.trio
+async def test_a_worker_that_is_over_the_cap_before_it_accepts_is_out_of_memory(monkeypatch):
+    ready = HEADER.pack(Frame.READY, 0)
+    program = f"import os, time; os.write(1, {ready}); time.sleep(100)"
+    monkeypatch.setattr(worker, "_PROGRAM", program)
+    async with open_pool(adapter_local_max_memory=MIB) as local:
+        with pytest.raises(errors.OutOfMemory):
+            await convert(local)
+
+
+@pytest.mark.trio
 async def test_without_docling_the_start_names_both_remedies(monkeypatch):
     monkeypatch.setitem(sys.modules, "docling", None)
     with pytest.raises(errors.SetupError, match=r"UPSTREAM_ENDPOINT.*\[local\]"):

@@ -129,6 +129,13 @@ def test_docling_still_needs_the_repair(name, make, words):
     assert words not in markdown, "Docling reads this by itself, so the repair can go"
 
 
+def test_a_link_whose_target_is_lost_keeps_its_text(local):
+    run = f"<w:r><w:t>{TEXT}</w:t></w:r>"
+    package = edited(make_docx(), BODY, run, f'<w:hyperlink r:id="rId99">{run}</w:hyperlink>')
+    package = linked(package, LINKS, "lost.docx", "hyperlink")
+    assert local.index(package, "a.docx").text.count(TEXT) == 1
+
+
 def test_a_file_that_needs_no_repair_is_not_rewritten():
     from docling.datamodel.base_models import InputFormat
 

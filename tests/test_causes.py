@@ -5,7 +5,7 @@ import json
 import pytest
 
 from trio_adapter import errors
-from trio_adapter.upstream.causes import failure_in
+from trio_adapter.causes import failure_in
 
 FAILED = "Conversion failed for: {0} with status: failure. Errors: "
 WORDS = {

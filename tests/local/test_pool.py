@@ -11,16 +11,16 @@ import pytest
 import trio
 
 from trio_adapter import errors
+from trio_adapter.frames import HEADER, Frame
 from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
 from trio_adapter.upstream.local import pool, worker
-from trio_adapter.upstream.local.frames import HEADER, Frame
 from trio_adapter.upstream.local.memory import taken_by
 
 # A document is a Python statement. The answer is the worker's process ID, and what it wrote.
 SCRIPTED = """
 import os, sys, time, types
-from trio_adapter.upstream.local import worker_main
+from trio_adapter.worker import main as worker_main
 
 class Reader:
     def __init__(self):
@@ -31,7 +31,7 @@ class Reader:
         exec(content)
         return 0
 
-sys.modules["trio_adapter.upstream.local.child.reader"] = types.SimpleNamespace(Reader=Reader)
+sys.modules["trio_adapter.worker.reader"] = types.SimpleNamespace(Reader=Reader)
 worker_main.main()
 """
 

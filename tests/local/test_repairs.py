@@ -108,7 +108,7 @@ CASES = [
 
 
 def test_every_repair_has_a_case():
-    from trio_adapter.upstream.local.child.repairs import REPAIRS
+    from trio_adapter.worker.repairs import REPAIRS
 
     assert [repair.edit.__name__ for repair in REPAIRS] == list(NEEDED)
 
@@ -139,7 +139,7 @@ def test_a_link_whose_target_is_lost_keeps_its_text(local):
 def test_a_file_that_needs_no_repair_is_not_rewritten():
     from docling.datamodel.base_models import InputFormat
 
-    from trio_adapter.upstream.local.child.repairs import repaired
+    from trio_adapter.worker.repairs import repaired
 
     for suffix, content in [
         ("docx", make_docx("template.main+xml")),

@@ -49,7 +49,7 @@ def large_bundle(size):
 
 @cache
 def converter():
-    from trio_adapter.upstream.local.child import make_converter
+    from trio_adapter.worker.formats import make_converter
 
     return make_converter()
 

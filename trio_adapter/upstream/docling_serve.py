@@ -10,9 +10,9 @@ from urllib.parse import quote
 import trio
 
 from trio_adapter import errors
+from trio_adapter.causes import failure_in
 from trio_adapter.logs import log
 from trio_adapter.units import MIB
-from trio_adapter.upstream.causes import failure_in
 from trio_adapter.upstream.network import STALL_SECONDS, Answer
 from trio_adapter.upstream.protocol import (
     Conversion,

@@ -8,10 +8,10 @@ import httpx
 import trio
 
 from trio_adapter import errors
+from trio_adapter.causes import failure_in
 from trio_adapter.settings import Settings
 from trio_adapter.units import KIB
 from trio_adapter.upstream import network
-from trio_adapter.upstream.causes import failure_in
 from trio_adapter.upstream.credential import Credential
 from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.network import STALL_SECONDS, Answer

@@ -12,11 +12,11 @@ from typing import cast
 import trio
 
 from trio_adapter import errors, metrics
+from trio_adapter.frames import HEADER, Frame, Request, unpack_failure
 from trio_adapter.logs import about, log
 from trio_adapter.spool import files
 from trio_adapter.units import MIB
 from trio_adapter.upstream.local import memory
-from trio_adapter.upstream.local.frames import HEADER, Frame, Request, unpack_failure
 from trio_adapter.upstream.protocol import Conversion
 
 START_SECONDS = 60
@@ -30,7 +30,7 @@ import sys
 sys.path.insert(0, {str(Path(__file__).parents[3])!r})
 import trio_adapter
 del sys.path[0]
-from trio_adapter.upstream.local.worker_main import main
+from trio_adapter.worker.main import main
 main()
 """
 

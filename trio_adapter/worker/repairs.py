@@ -16,7 +16,7 @@ from docling.datamodel.base_models import InputFormat
 from lxml import etree
 from openpyxl.formula.translate import Translator
 
-from trio_adapter.upstream.local.child.package import Package
+from trio_adapter.worker.package import Package
 
 DOCX, PPTX, XLSX = InputFormat.DOCX, InputFormat.PPTX, InputFormat.XLSX
 

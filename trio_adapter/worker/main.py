@@ -16,14 +16,13 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, BinaryIO
 
-from trio_adapter import errors
-from trio_adapter.upstream import causes
-from trio_adapter.upstream.local.frames import HEADER, LARGEST_DATA, Frame, Request, pack_failure
+from trio_adapter import causes, errors
+from trio_adapter.frames import HEADER, LARGEST_DATA, Frame, Request, pack_failure
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-    from trio_adapter.upstream.local.child.reader import Reader
+    from trio_adapter.worker.reader import Reader
 
 Requests = SimpleQueue[tuple[Request, bytes]]
 
@@ -55,7 +54,7 @@ def main() -> None:
     requests: Requests = SimpleQueue()
     threading.Thread(target=read_requests, args=[requests, answers], daemon=True).start()
     try:
-        from trio_adapter.upstream.local.child.reader import Reader
+        from trio_adapter.worker.reader import Reader
 
         reader = Reader()
     except Exception as error:

@@ -17,10 +17,10 @@ from docling.exceptions import ConversionError
 from docling_core.types.doc import DoclingDocument
 
 from trio_adapter import errors
-from trio_adapter.upstream.local.child import formats, pdf, photos
-from trio_adapter.upstream.local.child.encodings import as_utf8
-from trio_adapter.upstream.local.child.export import write_bundle
-from trio_adapter.upstream.local.child.repairs import repaired
+from trio_adapter.worker import formats, pdf, photos
+from trio_adapter.worker.encodings import as_utf8
+from trio_adapter.worker.export import write_bundle
+from trio_adapter.worker.repairs import repaired
 
 
 class Reader:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from docling_core.types.doc import DoclingDocument, ImageRefMode, TableCell, TableData
 
-from trio_adapter.upstream.local.child.json_pieces import pieces_of
+from trio_adapter.worker.json_pieces import pieces_of
 
 
 class SettledTable(TableData):

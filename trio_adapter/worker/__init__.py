@@ -1,0 +1,1 @@
+"""The other process: the local Docling. Only this package imports Docling."""

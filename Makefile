@@ -7,7 +7,7 @@ LIGHTRAG_VERSIONS := 1.5.4 1.5.7
 SCENARIOS ?= 100000
 
 .PHONY: run upgrade sample test coverage lint fuzz mutants soak bench test-stack test-docling-serve test-image \
-	test-compose test-packaging lock
+	test-compose test-models test-packaging lock
 
 run: $(VENV)/.local
 	exec $(BIN)/docling-lightrag-adapter serve $(ARGS)
@@ -55,6 +55,11 @@ test-stack: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) $(PEE
 # Needs redis-server on PATH, and 8 GB of disk.
 test-docling-serve: $(VENV)/.dev $(PEERS)/docling-serve/.ready
 	$(BIN)/pytest -m docling_serve -s $(ARGS)
+
+# Needs 8 GB of disk and 3 GB of memory, and downloads a model of 500 MB.
+test-models: $(VENV)/.dev $(PEERS)/lightrag-1.5.7/.ready $(PEERS)/tiktoken/.ready \
+		$(PEERS)/docling-serve/.ready
+	$(BIN)/pytest -m models -s $(ARGS)
 
 # Needs root, buildah and mmdebstrap.
 test-image: $(VENV)/.dev

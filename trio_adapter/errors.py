@@ -132,6 +132,15 @@ class PasswordProtected(Failure):
     message = "The document is password-protected. Save a copy without the password and send that."
 
 
+class EncryptedPdf(Failure):
+    # One that only restricts editing is encrypted too, and opens without a password.
+    message = "The PDF is encrypted. If it needs a password to open, send a copy without one."
+
+
+class DynamicForm(Failure):
+    message = "The PDF is a dynamic form with no pages of its own. Print it to PDF and send that."
+
+
 class UnsupportedType(Failure):
     message = "This Docling cannot read the file's type. Save it as PDF or DOCX and send that."
 

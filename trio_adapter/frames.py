@@ -15,6 +15,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from trio_adapter import errors
+from trio_adapter.notices import Lack, Notice
 from trio_adapter.units import KIB
 
 HEADER = struct.Struct("!BI")  # a Frame, and the number of bytes that follow
@@ -32,8 +33,16 @@ class Frame(IntEnum):
     READY = 1
     ACCEPTED = 2
     DATA = 3  # a piece of the zip
-    END = 4  # the number of unreadable pages, in decimal
+    END = 4  # packed notices
     FAILED = 5  # a packed failure
+
+
+def pack_notices(notices: list[Notice]) -> bytes:
+    return json.dumps([[notice.lack.name, notice.pages] for notice in notices]).encode()
+
+
+def unpack_notices(payload: bytes) -> list[Notice]:
+    return [Notice(Lack[name], tuple(pages)) for name, pages in json.loads(payload)]
 
 
 def pack_failure(failure: errors.Failure) -> bytes:

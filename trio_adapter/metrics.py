@@ -61,6 +61,11 @@ UNREADABLE_PAGES = Counter(
     "Scanned or broken pages in PDFs that were converted all the same.",
     registry=REGISTRY,
 )
+EMPTY_PAGES = Counter(
+    "docling_adapter_empty_pages",
+    "Pages of PDFs and images that gave no content.",
+    registry=REGISTRY,
+)
 PHASE_SECONDS = Histogram(
     "docling_adapter_phase_duration_seconds",
     "Time that jobs spent in each phase.",

@@ -43,6 +43,10 @@ class MemoryFolder:
         self._spool.folders.add(self)
         await self.step("create", 0)
 
+    async def inspect_upload(self, work):
+        await self.step("inspect upload", 0)
+        return work(io.BytesIO(self.upload.content))
+
     async def edit_result(self, work):
         await self.step("check", self._plan.check_takes)
         try:

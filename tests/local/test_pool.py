@@ -29,7 +29,7 @@ class Reader:
     def convert(self, name, content, declines_ocr, bundle):
         bundle.write(b"%d " % os.getpid())
         exec(content)
-        return 0
+        return []
 
 sys.modules["trio_adapter.worker.reader"] = types.SimpleNamespace(Reader=Reader)
 worker_main.main()

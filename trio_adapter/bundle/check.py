@@ -8,21 +8,26 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from trio_adapter import errors
 from trio_adapter.bundle.mending import Mending
+from trio_adapter.bundle.pages import Pages
 from trio_adapter.bundle.picture_paths import PicturePaths
 from trio_adapter.bundle.zip_files import Overrun, content_of, is_at_root, open_zip
+from trio_adapter.notices import Lack, Notice
 from trio_adapter.settings import Settings
 from trio_adapter.spool.folders import Checkpoint, Opener
+
+# The check has its own deadline, so that it cannot fail a document that Docling only just finished.
+CHECK_SECONDS = 300
 
 _DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
 
 
-def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoint) -> None:
-    """Raise `InvalidResult`, or leave a zip in which LightRAG finds every word and picture."""
+def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoint) -> list[Notice]:
+    """Raise `InvalidResult`, or leave a zip that is fit for LightRAG and say what it lacks."""
     try:
         with open_zip(open_result, checkpoint) as (bundle, _):
             _check_directory(bundle.infolist(), settings.inflation_limit)
             pictures = PicturePaths(m.filename for m in bundle.infolist() if not m.is_dir())
-            document = _check_content(bundle, pictures)
+            document, pages = _check_content(bundle, pictures)
             mending = Mending(settings, open_result, checkpoint, pictures)
             if not mending.recover_text(bundle, document):
                 mending.mend_paths()
@@ -33,6 +38,7 @@ def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoi
     with open_result() as result:
         if result.seek(0, io.SEEK_END) > settings.adapter_max_result_bytes:
             raise errors.ResultTooLarge
+    return [Notice(Lack.EMPTY_PAGES, pages.empty)] if pages.empty else []
 
 
 def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
@@ -47,21 +53,22 @@ def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
             raise errors.InvalidResult
 
 
-def _check_content(bundle: ZipFile, pictures: PicturePaths) -> ZipInfo:
+def _check_content(bundle: ZipFile, pictures: PicturePaths) -> tuple[ZipInfo, Pages]:
     """Reads each member to its end, which checks its CRC, and shows `pictures` the JSON.
 
-    Returns the document, which is the largest JSON object at the root.
+    Returns the document, which is the largest JSON object at the root, and its pages.
     """
     objects = []
     for member in bundle.infolist():
+        pages = Pages()
         if not is_at_root(member, ".json"):
             for _chunk in content_of(bundle, member):
                 pass
-        elif _is_in_braces(pictures.mend_json(content_of(bundle, member))):
-            objects.append(member)
+        elif _is_in_braces(pictures.mend_json(pages.watch(content_of(bundle, member)))):
+            objects.append((member, pages))
     if not objects:
         raise errors.InvalidResult
-    return max(objects, key=lambda member: member.file_size)
+    return max(objects, key=lambda each: each[0].file_size)
 
 
 def _is_in_braces(chunks: Iterable[bytes]) -> bool:

@@ -11,6 +11,7 @@ import trio
 
 from trio_adapter import errors
 from trio_adapter.jobs.transfer import Transfer
+from trio_adapter.notices import Notice
 from trio_adapter.spool.folders import Folder
 
 
@@ -53,6 +54,7 @@ class Job:
         self.scope = trio.CancelScope()
         # The type alone: an instance would keep its traceback, and with it chunks of the document.
         self.error: type[errors.AdapterError] | None = None
+        self.notices: list[Notice] = []  # what its result lacks
         self.transfer: Transfer | None = None
         self._phase_began = trio.current_time()
         self._reached = {phase: trio.Event() for phase in AWAITABLE_PHASES}

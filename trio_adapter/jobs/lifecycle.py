@@ -7,9 +7,11 @@ import trio
 from trio_adapter import errors
 from trio_adapter.bundle.check import check_and_mend
 from trio_adapter.deadlines import deadline
+from trio_adapter.jobs.causes import naming_the_cause
 from trio_adapter.jobs.job import Job, Phase
 from trio_adapter.jobs.resources import Resources
 from trio_adapter.logs import about, log, type_of
+from trio_adapter.notices import without_repeats
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.protocol import Conversion, Document
 
@@ -42,10 +44,12 @@ async def _produce_result(resources: Resources, job: Job, document: Document) ->
     while job.phase is Phase.QUEUED:
         async with resources.upstream.lease(conversion) as lease:
             job.enter(Phase.CONVERTING)
-            is_converted = await lease.convert()
+            async with naming_the_cause(job.folder, document.name):
+                is_converted = await lease.convert()
         job.enter(Phase.CHECKING if is_converted else Phase.QUEUED)
     with deadline(conversion.deadline, errors.TimedOut):
-        await job.folder.edit_result(partial(check_and_mend, settings))
+        notices = await job.folder.edit_result(partial(check_and_mend, settings))
+    job.notices = without_repeats([*conversion.notices, *notices])
     job.enter(Phase.READY)
 
 

@@ -3,9 +3,11 @@
 from trio_adapter import errors, metrics
 from trio_adapter.jobs.job import MOVES, Job, Phase
 from trio_adapter.logs import about, log
+from trio_adapter.notices import Lack
 
 _JOBS = {phase: metrics.JOBS.labels(phase.name.lower()) for phase in MOVES}
 _SECONDS = {phase: metrics.PHASE_SECONDS.labels(phase.name.lower()) for phase in MOVES}
+_PAGES = {Lack.EMPTY_PAGES: metrics.EMPTY_PAGES, Lack.UNREADABLE_PAGES: metrics.UNREADABLE_PAGES}
 
 
 def report_arrival() -> None:
@@ -23,8 +25,17 @@ def report_move(job: Job, left: Phase, seconds: float) -> None:
         metrics.BYTES.labels("result").inc(job.folder.result.size)
     elif job.phase is Phase.READY:
         metrics.FAILURES_IN_A_ROW.clear()
+        _report_notices(job)
     elif job.phase is Phase.CLEANING and job.is_accepted:
         _report_outcome(job)
+
+
+def _report_notices(job: Job) -> None:
+    for notice in job.notices:
+        if counter := _PAGES.get(notice.lack):
+            counter.inc(len(notice.pages))
+        details = about(job.id, notice.lack.name.lower())
+        log.warning("task %s: %s", job.id, notice.sentence, extra=details)
 
 
 def _report_outcome(job: Job) -> None:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import trio
 
@@ -63,6 +63,13 @@ class DiskFolder:
             await _in_thread(lambda: os.mkdir(self._path, mode=0o700), self._in_use)
         except OSError:
             raise errors.SpoolUnusable from None
+
+    async def inspect_upload(self, work: Callable[[BinaryIO], T]) -> T:
+        def inspect() -> T:
+            with open(self.upload.path, "rb") as upload:
+                return work(upload)
+
+        return await _in_thread(inspect, self._in_use)
 
     async def edit_result(self, work: Callable[[Opener, Checkpoint], T]) -> T:
         def edit() -> tuple[T, int]:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import BinaryIO, Protocol, TypeVar
 
 from trio_adapter.spool.files import File
 
@@ -24,6 +24,9 @@ class Folder(Protocol):
     def result(self) -> File: ...
 
     async def create(self) -> None: ...
+
+    async def inspect_upload(self, work: Callable[[BinaryIO], T]) -> T:
+        """Run brief, blocking `work` on the open upload, off the event loop."""
 
     async def edit_result(self, work: Callable[[Opener, Checkpoint], T]) -> T:
         """Drop the upload to make room, then run blocking `work` off the event loop."""

@@ -30,6 +30,7 @@ RESULT_ROUTE = "/v1/result/"
 FORWARDED = frozenset(
     {
         "pipeline",
+        "vlm_pipeline_preset",
         "do_ocr",
         "force_ocr",
         "ocr_engine",

@@ -8,6 +8,7 @@ from typing import Protocol
 import trio
 
 from trio_adapter import errors
+from trio_adapter.notices import Notice
 from trio_adapter.settings import Settings
 from trio_adapter.spool import files
 
@@ -48,6 +49,7 @@ class Conversion:
         self.number = number  # turns go to the lowest
         self.document = document
         self.result_limit = settings.adapter_max_result_bytes
+        self.notices: list[Notice] = []  # what Docling says that the result lacks
         self._result = result
 
         self.seconds_left = settings.inference_timeout_seconds  # at the start of its next turn

@@ -137,7 +137,7 @@ class _Routes:
             connection.awaited = {*filter(self._jobs.knows, connection.awaited), job.id}
 
     def _status_of(self, job: Job) -> Response:
-        status = {
+        status: dict[str, object] = {
             "error_message": job.failure and job.failure.message,
             "task_id": job.id,
             "task_meta": None,
@@ -145,6 +145,8 @@ class _Routes:
             "task_status": job.status,
             "task_type": "convert",
         }
+        if job.notices and job.status == "success":
+            status["warnings"] = [notice.sentence for notice in job.notices]
         return _json(status)
 
 

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, BinaryIO
 
 from trio_adapter import causes, errors
-from trio_adapter.frames import HEADER, LARGEST_DATA, Frame, Request, pack_failure
+from trio_adapter.frames import HEADER, LARGEST_DATA, Frame, Request, pack_failure, pack_notices
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -83,8 +83,8 @@ def read_requests(requests: Requests, answers: Answers) -> None:
 def answer(reader: "Reader", request: Request, content: bytes, answers: Answers) -> None:
     bundle = io.BufferedWriter(answers, LARGEST_DATA)
     try:
-        unreadable_pages = reader.convert(request.name, content, request.declines_ocr, bundle)
-        last = Frame.END, b"%d" % unreadable_pages
+        notices = reader.convert(request.name, content, request.declines_ocr, bundle)
+        last = Frame.END, pack_notices(notices)
     except errors.Failure as failure:
         last = Frame.FAILED, pack_failure(failure)
     except Exception as error:

@@ -1,5 +1,6 @@
 """Reads a PDF in ranges of pages, and judges whether it is readable without OCR."""
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,8 +10,11 @@ from docling.datamodel.document import ConversionResult
 from docling.datamodel.settings import PageRange
 from docling.exceptions import ConversionError
 from docling_core.types.doc import BoundingBox, DoclingDocument, Size
+from docling_core.types.io import DocumentStream
 
 from trio_adapter import errors
+from trio_adapter.notices import Lack, Notice
+from trio_adapter.worker.formats import make_converter
 
 # Docling holds every word of a range with its geometry, some 3 MiB a page.
 PAGES_AT_ONCE = 20
@@ -26,6 +30,7 @@ _UNMAPPED = re.compile("[\ufffd\0-\x08\x0e-\x1b\ue000-\uf8ff\U000f0000-\U0010fff
 
 @dataclass
 class Page:
+    number: int
     size: Size
     words: list[str] = field(default_factory=list)
     pictures: list[BoundingBox] = field(default_factory=list)
@@ -43,22 +48,27 @@ class Page:
 
 @dataclass
 class Tally:
-    unreadable_pages: int = 0
+    unreadable_pages: list[int] = field(default_factory=list)
     characters: int = 0
     garbled_characters: int = 0
 
     def add(self, page: Page) -> None:
         characters = sum(map(len, page.words))
         garbled = sum(len(word) for word in page.words if _is_garbled(word))
-        self.unreadable_pages += 2 * garbled > characters or page.is_a_scan()
+        if 2 * garbled > characters or page.is_a_scan():
+            self.unreadable_pages.append(page.number)
         self.characters += characters
         self.garbled_characters += garbled
 
 
-def read(
-    convert: Callable[[PageRange], ConversionResult], declines_ocr: bool
-) -> tuple[DoclingDocument, int]:
-    """The document, and the number of its pages that are unreadable."""
+def read(name: str, content: bytes, declines_ocr: bool) -> tuple[DoclingDocument, list[Notice]]:
+    """The document, and what it lacks."""
+    converter = make_converter()
+
+    def convert(pages: PageRange) -> ConversionResult:
+        source = DocumentStream(name=name, stream=io.BytesIO(content))
+        return converter.convert(source, page_range=pages)
+
     parts, faults = [], []
     tally = Tally()
     for result in _in_ranges(convert):
@@ -68,8 +78,9 @@ def read(
             faults.append(fault.error_message)
             if fault.page_no:  # without a blank in its place, later pages would be renumbered
                 result.document.add_page(fault.page_no, Size())
+                tally.unreadable_pages.append(fault.page_no)
         parts.append(result.document)
-    pages, unreadable = result.input.page_count, tally.unreadable_pages + len(faults)
+    pages, unreadable = result.input.page_count, len(tally.unreadable_pages)
 
     if 2 * len(faults) > pages:
         raise ConversionError(faults[0])
@@ -78,7 +89,8 @@ def read(
     is_garbled = 2 * tally.garbled_characters > tally.characters
     if (is_garbled or 2 * unreadable > pages) and not declines_ocr:
         raise errors.NeedsOcr(detail=f"{unreadable} of {pages} pages are scanned or garbled")
-    return _joined(parts), unreadable
+    notice = Notice(Lack.UNREADABLE_PAGES, tuple(sorted(tally.unreadable_pages)))
+    return _joined(parts), [notice] if unreadable else []
 
 
 def _in_ranges(convert: Callable[[PageRange], ConversionResult]) -> Iterator[ConversionResult]:
@@ -94,7 +106,7 @@ def _in_ranges(convert: Callable[[PageRange], ConversionResult]) -> Iterator[Con
 
 
 def _pages_of(document: DoclingDocument) -> list[Page]:
-    pages = {number: Page(page.size) for number, page in document.pages.items()}
+    pages = {number: Page(number, page.size) for number, page in document.pages.items()}
     for text in document.texts:
         pages[text.prov[0].page_no].words += text.text.split()
     for picture in document.pictures:

@@ -1,7 +1,6 @@
 """One document's way through a worker, from its bytes to its zip."""
 
 import io
-from functools import partial
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
@@ -17,6 +16,7 @@ from docling.exceptions import ConversionError
 from docling_core.types.doc import DoclingDocument
 
 from trio_adapter import errors
+from trio_adapter.notices import Notice
 from trio_adapter.worker import formats, pdf, photos
 from trio_adapter.worker.encodings import as_utf8
 from trio_adapter.worker.export import write_bundle
@@ -32,18 +32,18 @@ class Reader:
             for format_, option in self._options.items()
         }
 
-    def convert(self, name: str, content: bytes, declines_ocr: bool, bundle: BinaryIO) -> int:
-        """Writes the zip, and returns the number of pages that were unreadable."""
+    def convert(
+        self, name: str, content: bytes, declines_ocr: bool, bundle: BinaryIO
+    ) -> list[Notice]:
+        """Writes the zip, and returns what it lacks."""
         name = f"document{name}" if name.startswith(".") else name  # or Docling sees no suffix
         format_ = self._readable_format(name, content)
         if format_ is InputFormat.PDF:
-            document, unreadable = pdf.read(
-                partial(self._run, format_, name, content), declines_ocr
-            )
+            document, notices = pdf.read(name, content, declines_ocr)
         else:
-            document, unreadable = self._read_whole(format_, name, content), 0
+            document, notices = self._read_whole(format_, name, content), []
         write_bundle(document, PurePosixPath(name).stem, bundle)
-        return unreadable
+        return notices
 
     def _readable_format(self, name: str, content: bytes) -> InputFormat:
         format_ = formats.format_of(name, content)

@@ -17,6 +17,7 @@ class Status:
     state: str
     place_in_queue: int | None
     cause: str | None
+    warnings: tuple[str, ...]
 
     @property
     def has_ended(self) -> bool:
@@ -27,8 +28,13 @@ def status_in(response: httpx.Response) -> Status:
     with suppress(ValueError, LookupError, TypeError):
         if response.status_code == 200:
             body = response.json()
-            keys = "task_id", "task_status", "task_position", "error_message"
-            return Status(*(body[key] for key in keys))
+            return Status(
+                body["task_id"],
+                body["task_status"],
+                body["task_position"],
+                body["error_message"],
+                tuple(map(str, body.get("warnings", ()))),
+            )
     raise refusal_in(response)
 
 

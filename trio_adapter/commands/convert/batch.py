@@ -119,7 +119,7 @@ class _Batch:
                 with self._reporting_failure(document):
                     await job.collect()
             if job.is_delivered:
-                self._report.end(document)
+                self._report.end(document, warnings=job.warnings)
         self._in_flight.value -= 1
 
     async def _submit(self, job: Job, document: Document) -> None:

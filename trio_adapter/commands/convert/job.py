@@ -39,6 +39,10 @@ class Job:
     def is_accepted(self) -> bool:
         return self._status is not None
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._status.warnings if self._status else ()
+
     async def submit(self) -> httpx.Response:
         """One attempt. Any refusal raises, except a 429."""
         self._show("uploading")

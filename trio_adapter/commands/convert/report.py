@@ -23,6 +23,7 @@ class Report:
         self._total = len(entries)
         self._unprinted = deque(entries)
         self._causes: dict[Entry, str | None] = {}  # of those that have ended; None is a success
+        self._warnings: dict[Entry, Sequence[str]] = {}
         self._states: dict[Entry, str] = {}  # of those in flight
         self._said_to_wait: Entry | None = None
         self._has_terminal = sys.stderr.isatty()
@@ -31,9 +32,10 @@ class Report:
         self._states[document] = state
         self._refresh()
 
-    def end(self, entry: Entry, cause: str | None = None) -> None:
+    def end(self, entry: Entry, cause: str | None = None, warnings: Sequence[str] = ()) -> None:
         self.has_failure |= cause is not None
         self._causes[entry] = cause
+        self._warnings[entry] = warnings
         self._states.pop(entry, None)
         self._refresh()
 
@@ -65,6 +67,8 @@ class Report:
             assert isinstance(entry, Document)  # a folder is listed only with a cause
             name = click.format_filename(entry.target)
             click.echo(_harmless(name) if sys.stdout.isatty() else name)
+        for warning in self._warnings.pop(entry):
+            _complain(entry.source, f"warning: {warning}")
 
     def _progress_line(self) -> str:
         count = [f"{len(self._causes)} of {self._total} done"] if self._total > 1 else []

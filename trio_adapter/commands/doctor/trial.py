@@ -14,6 +14,8 @@ from trio_adapter import errors
 from trio_adapter.bundle.check import check_and_mend
 from trio_adapter.commands.doctor.setup import ENDPOINT, without_waiting
 from trio_adapter.errors import SetupError
+from trio_adapter.jobs.causes import naming_the_cause
+from trio_adapter.notices import Notice, without_repeats
 from trio_adapter.settings import Settings
 from trio_adapter.spool.disk import DiskSpool
 from trio_adapter.upstream.kinds import open_upstream
@@ -44,11 +46,15 @@ async def check_file(file: Path, settings: Settings) -> str:
     outcome = await _convert(settings, name, content)
     if isinstance(outcome, errors.Failure):
         raise SetupError(outcome.message + _own_words(outcome, settings))
-    return f"it converts, to a zip of {outcome} bytes"
+    size, notices = outcome
+    warnings = [f"\n      warning: {notice.sentence}" for notice in notices]
+    return f"it converts, to a zip of {size} bytes" + "".join(warnings)
 
 
-async def _convert(settings: Settings, name: str, content: bytes) -> int | errors.Failure:
-    """The size of the result, or why there is none."""
+async def _convert(
+    settings: Settings, name: str, content: bytes
+) -> tuple[int, list[Notice]] | errors.Failure:
+    """The size of the result and what it lacks, or why there is none."""
     with TemporaryDirectory() as root:
         folder = DiskSpool(Path(root)).new_folder()
         conversion = Conversion(
@@ -58,12 +64,12 @@ async def _convert(settings: Settings, name: str, content: bytes) -> int | error
             try:
                 await folder.create()
                 await folder.upload.write(0, [content])
-                async with upstream.lease(conversion) as lease:
+                async with naming_the_cause(folder, name), upstream.lease(conversion) as lease:
                     await lease.convert()
-                await folder.edit_result(partial(check_and_mend, settings))
+                notices = await folder.edit_result(partial(check_and_mend, settings))
             except errors.Failure as failure:
                 return failure
-    return folder.result.size
+    return folder.result.size, without_repeats([*conversion.notices, *notices])
 
 
 def _own_words(failure: errors.Failure, settings: Settings) -> str:

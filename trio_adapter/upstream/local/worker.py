@@ -11,9 +11,9 @@ from typing import cast
 
 import trio
 
-from trio_adapter import errors, metrics
-from trio_adapter.frames import HEADER, Frame, Request, unpack_failure
-from trio_adapter.logs import about, log
+from trio_adapter import errors
+from trio_adapter.frames import HEADER, Frame, Request, unpack_failure, unpack_notices
+from trio_adapter.logs import log
 from trio_adapter.spool import files
 from trio_adapter.units import MIB
 from trio_adapter.upstream.local import memory
@@ -80,7 +80,7 @@ class Worker:
             async with aclosing(files.stream(document.file)) as chunks:
                 async for chunk in chunks:
                     await self._pipes.send_all(chunk)
-            await conversion.save(self._bundle(conversion.task_id))
+            await conversion.save(self._bundle(conversion))
         except trio.BrokenResourceError:
             raise await self._cause_of_death() from None
 
@@ -108,7 +108,7 @@ class Worker:
             log.info("the local Docling kept %d MiB, and is replaced", growth // MIB)
         return False
 
-    async def _bundle(self, task_id: str) -> files.Chunks:
+    async def _bundle(self, conversion: Conversion) -> files.Chunks:
         frame, payload = await self._receive()
         while frame is Frame.DATA:
             yield payload
@@ -116,10 +116,7 @@ class Worker:
         self._has_answered = True
         if frame is Frame.FAILED:
             raise unpack_failure(payload)
-        if pages := int(payload):
-            metrics.UNREADABLE_PAGES.inc(pages)
-            text = "task %s: %d of its pages were unreadable, and need a Docling with OCR"
-            log.warning(text, task_id, pages, extra=about(task_id))
+        conversion.notices = unpack_notices(payload)
 
     async def _cause_of_death(self) -> errors.Failure:
         if self._passed_the_cap:

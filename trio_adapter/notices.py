@@ -1,0 +1,53 @@
+"""What a good result lacks. Polls show each sentence in `warnings`, and the log has it once.
+
+A sentence takes page numbers and nothing else, so no name or content can get into it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from itertools import groupby
+
+MOST_RANGES = 20
+_NO_RECOVERY = "Text that LightRAG skips was not recovered, and headings were not mended: "
+
+
+class Lack(Enum):
+    # A blank page looks the same as one that Docling lost.
+    EMPTY_PAGES = "{count} of its pages gave no content: {pages}."
+    UNREADABLE_PAGES = "{count} of its pages were unreadable, and need a Docling with OCR: {pages}."
+
+    RECOVERY_NOT_UNDERSTOOD = _NO_RECOVERY + "the adapter does not understand Docling's JSON."
+    RECOVERY_OVER_LIMIT = _NO_RECOVERY + "the result is past a limit of size."
+    RECOVERY_TIMED_OUT = _NO_RECOVERY + "it took too long."
+    RECOVERY_BUG = _NO_RECOVERY + "the adapter met an internal error."
+
+
+@dataclass(frozen=True)
+class Notice:
+    lack: Lack
+    pages: tuple[int, ...] = ()  # ascending
+
+    @property
+    def sentence(self) -> str:
+        return self.lack.value.format(count=len(self.pages), pages=_as_ranges(self.pages))
+
+
+def without_repeats(notices: Iterable[Notice]) -> list[Notice]:
+    """A page is named once, by the first notice that has it, which knows more of the reason."""
+    kept: list[Notice] = []
+    named: set[int] = set()
+    for notice in dict.fromkeys(notices):
+        pages = tuple(page for page in notice.pages if page not in named)
+        named.update(pages)
+        if pages or not notice.pages:
+            kept.append(Notice(notice.lack, pages))
+    return kept
+
+
+def _as_ranges(pages: tuple[int, ...]) -> str:
+    ranges = []
+    for _, run in groupby(enumerate(pages), key=lambda each: each[1] - each[0]):
+        first, *rest = (page for _, page in run)
+        ranges.append(f"{first}-{rest[-1]}" if rest else str(first))
+    return ", ".join(ranges[:MOST_RANGES]) + (" and more" if ranges[MOST_RANGES:] else "")

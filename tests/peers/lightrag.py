@@ -23,10 +23,10 @@ VERSIONS = ["1.5.4", "1.5.7"]
 TWO_ADAPTERS, ITS_ADDRESSES = "adapter.test", ["127.0.0.2", "127.0.0.3"]
 
 
-def _launch(version, arguments, folder, variables, **pipes):
+def launch(version, arguments, folder, variables, module=__name__, **pipes):
     path = os.pathsep.join([f"{sys.prefix}/lightrag-{version}", str(ROOT)])
     return subprocess.Popen(
-        [sys.executable, "-m", __name__, version, *map(str, arguments)],
+        [sys.executable, "-m", module, version, *map(str, arguments)],
         env=os.environ | variables | {"PYTHONPATH": path},
         cwd=folder,  # LightRAG reads any .env that it finds
         stdout=subprocess.PIPE,
@@ -36,7 +36,7 @@ def _launch(version, arguments, folder, variables, **pipes):
 
 def start(url, files, *, parallel=1, version="1.5.4", **variables):
     variables |= {"DOCLING_ENDPOINT": url, "NO_PROXY": f"127.0.0.1,{TWO_ADAPTERS}"}
-    return _launch(version, [parallel, *files], Path(files[0]).parent, variables)
+    return launch(version, [parallel, *files], Path(files[0]).parent, variables)
 
 
 def results_of(client):
@@ -59,7 +59,7 @@ def ir_builder(version, folder):
         process.stdin.flush()
         return json.loads(process.stdout.readline())
 
-    with _launch(version, [], folder, {}, stdin=subprocess.PIPE) as process:
+    with launch(version, [], folder, {}, stdin=subprocess.PIPE) as process:
         yield build
 
 
@@ -70,7 +70,7 @@ def _build_each():
         with TemporaryDirectory() as folder:
             zipfile.ZipFile(io.BytesIO(base64.b64decode(line))).extractall(folder)
             document = DoclingIRBuilder().normalize_from_workdir(Path(folder), document_name="a")
-            print(json.dumps(_summary(document)), flush=True)
+            print(json.dumps(summary(document)), flush=True)
 
 
 async def _parse_all(parallel, *files):
@@ -94,24 +94,33 @@ async def _parse_all(parallel, *files):
         for (file, folder), result in zip(jobs, results, strict=True):
             if not result["error"]:
                 builder = DoclingIRBuilder()
-                result |= _summary(builder.normalize_from_workdir(folder, document_name=file.name))
+                result |= summary(builder.normalize_from_workdir(folder, document_name=file.name))
     print(json.dumps(results))
 
 
-def _summary(document):
-    from PIL import Image
-
+def summary(document):
+    """What LightRAG goes on to index. "pictures" has the colour of each near its corner."""
     sources = {asset.ref: asset.source for asset in document.assets}
-    pictures = [sources[d.asset_ref] for block in document.blocks for d in block.drawings]
-    images = [Image.open(p if isinstance(p, Path) else io.BytesIO(p)) for p in pictures]
+    drawings = [drawing for block in document.blocks for drawing in block.drawings]
+    tables = [table for block in document.blocks for table in block.tables]
     return {
         "headings": [block.heading for block in document.blocks],
         "text": "\n".join(block.content_template for block in document.blocks),
-        "tables": [table.rows for block in document.blocks for table in block.tables],
-        "pictures": [image.convert("RGB").getpixel((5, 5)) for image in images],
+        "tables": [table.rows for table in tables],
+        "table_headers": [table.table_header for table in tables],  # a list of rows, or None
+        "pictures": [_colour(sources.get(drawing.asset_ref)) for drawing in drawings],
         "outline": [[*block.parent_headings, block.heading] for block in document.blocks],
         "indexed": "\n".join(map(_written_out, document.blocks)),
     }
+
+
+def _colour(picture):
+    from PIL import Image
+
+    if picture is None:
+        return None
+    image = Image.open(picture if isinstance(picture, Path) else io.BytesIO(picture))
+    return image.convert("RGB").getpixel((min(5, image.width - 1), min(5, image.height - 1)))
 
 
 def _written_out(block):
@@ -120,8 +129,8 @@ def _written_out(block):
     for picture in block.drawings:
         words[picture.placeholder_key] = ["<picture>", picture.caption, *picture.footnotes]
     for table in block.tables:
-        rows = [f"[{'|'.join(row)}]" for row in table.rows]
-        words[table.placeholder_key] = [table.caption, *rows, *table.footnotes]
+        rows = [f"[{'|'.join(row)}]" for row in table.rows or []]
+        words[table.placeholder_key] = [table.caption, table.html, *rows, *table.footnotes]
     return re.sub(
         r"\{\{[A-Z]+:(\w+)\}\}",
         lambda placeholder: " ".join(filter(None, words[placeholder[1]])),
@@ -134,12 +143,16 @@ def _resolve(host, *arguments, real=socket.getaddrinfo, **options):
     return [found for each in hosts for found in real(each, *arguments, **options)]
 
 
-def _main(version, *arguments):
+def import_quietly(version):
     import lightrag
     import lightrag.utils
 
     assert lightrag.__version__.lstrip("v") == version
     lightrag.utils.logger.setLevel(logging.ERROR)
+
+
+def _main(version, *arguments):
+    import_quietly(version)
     socket.getaddrinfo = _resolve
     if arguments:
         asyncio.run(_parse_all(*arguments))

@@ -18,9 +18,9 @@ _TYPES = {
     "zip": re.escape(ZIP),
     "compound": re.escape(COMPOUND_FILE),
     "image": rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|GIF8[79]a",
-    "other": rb"(?:\xef\xbb\xbf)?\s*(?i:<!doctype |<html|<\?xml|\{\\rtf)"
-    rb"|%!PS|\x1f\x8b|Rar!|7z\xbc\xaf|....ftyp",
-    "pdf": rb".{0,1024}?%PDF-",  # readers allow other bytes before it, so it is tried last
+    "pdf": rb"%PDF-",
+    "text": rb"(?:\xef\xbb\xbf)?\s*(?i:<!doctype |<html|<\?xml|\{\\rtf)",
+    "other": rb"%!PS|\x1f\x8b|Rar!\x1a|7z\xbc\xaf|\0\0..ftyp",
 }
 _TYPE_BY_SUFFIX = {
     "pdf": "pdf",
@@ -41,16 +41,15 @@ def cause_in(name: str, file: BinaryIO) -> errors.Failure | None:
     found = next((type_ for type_, mark in _TYPES.items() if re.match(mark, ends, re.DOTALL)), None)
     suffix = name.rpartition(".")[2].lower()
     named = _TYPE_BY_SUFFIX.get(suffix)
+    if named == "pdf" and b"%PDF-" in ends[:KIB]:  # its readers allow other bytes before that
+        found = "pdf"
 
-    if found == "pdf" and named != "text" and _PDF_ENCRYPTION.search(ends):
+    if found == "pdf" and _PDF_ENCRYPTION.search(ends):
         return errors.EncryptedPdf()
     # A mail is such a container too, and may only carry an encrypted file.
     if found == "compound" and suffix != "msg" and _ENCRYPTED_PACKAGE in ends:
         return errors.PasswordProtected(detail="the file is an encrypted Office package")
-    # A text may be markup or speak of PDF, and a container's directory may lie in its middle.
-    may_be_right = (
-        named == "text" and found in {"other", "pdf"} and not ends.startswith(b"%PDF")
-    ) or (found == "compound" and size > len(ends))
-    if found and named and found != named and not may_be_right:
+    may_be_encrypted = found == "compound" and size > len(ends)  # with its directory in between
+    if found and named and found != named and not may_be_encrypted:
         return errors.UnsupportedType(detail="the content is not of the type that the suffix names")
     return None

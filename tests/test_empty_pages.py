@@ -1,0 +1,62 @@
+"""Pages that gave no content, in JSON as docling-core writes it."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.paged import paged_json
+from trio_adapter.bundle.pages import Pages
+from trio_adapter.notices import Lack, Notice, without_repeats
+
+
+def empty_pages(content, step=4096):
+    pages = Pages()
+    chunks = [content[:400], *(content[at : at + step] for at in range(400, len(content), step))]
+    assert b"".join(pages.watch(chunks)) == content
+    return pages.empty
+
+
+@given(
+    st.lists(st.sampled_from(["text", "picture", "table", "footer", None]), max_size=14),
+    st.integers(1, 300),
+    st.sampled_from([None, 2]),
+)
+def test_exactly_the_pages_without_an_item_are_named_wherever_the_stream_is_cut(plan, step, indent):
+    expected = tuple(number for number, item in enumerate(plan, 1) if item is None)
+    assert empty_pages(paged_json(plan, indent=indent), step) == expected
+
+
+@pytest.mark.parametrize(
+    ("mimetype", "expected"),
+    [
+        ("image/png", (2,)),
+        ("image/tiff", (2,)),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ()),
+        ("application/vnd.ms-powerpoint", ()),
+    ],
+)
+def test_an_empty_sheet_or_slide_is_no_unread_page(mimetype, expected):
+    assert empty_pages(paged_json(["picture", None], mimetype)) == expected
+
+
+def test_text_that_looks_like_the_json_is_only_text():
+    text = json.dumps({"prov": [{"page_no": 2, "bbox": {}}], "pages": {"9": {"page_no": 9}}})
+    assert empty_pages(paged_json(["text", None], text=text)) == (2,)
+
+
+def test_pages_are_written_as_ranges_of_bounded_number():
+    assert Notice(Lack.EMPTY_PAGES, (2, 3, 4, 7, 9, 10)).sentence == (
+        "6 of its pages gave no content: 2-4, 7, 9-10."
+    )
+    sentence = Notice(Lack.EMPTY_PAGES, tuple(range(1, 100_000, 2))).sentence
+    assert sentence.startswith("50000 of its pages gave no content: 1, 3, 5")
+    assert sentence.endswith(", 37, 39 and more.")
+
+
+def test_a_page_is_named_once():
+    unreadable, skipped = Notice(Lack.UNREADABLE_PAGES, (2, 3)), Notice(Lack.RECOVERY_BUG)
+    told = without_repeats([unreadable, Notice(Lack.EMPTY_PAGES, (3, 5)), skipped, skipped])
+    assert told == [unreadable, Notice(Lack.EMPTY_PAGES, (5,)), skipped]
+    assert without_repeats([unreadable, Notice(Lack.EMPTY_PAGES, (3,))]) == [unreadable]

@@ -18,9 +18,11 @@ def type_of(error: BaseException) -> str:
     return type(error).__name__
 
 
-def about(task_id: str | None = None, cause: str | None = None) -> dict[str, str | None]:
+def about(
+    task_id: str | None = None, cause: str | None = None, file_name: str | None = None
+) -> dict[str, str | None]:
     """The `extra` of a log call, for the fields that the JSON format keeps apart."""
-    return {"task_id": task_id, "cause": cause}
+    return {"task_id": task_id, "cause": cause, "file_name": file_name}
 
 
 def configure(settings: Logging) -> None:

@@ -1,6 +1,7 @@
 """The `DOCLING_*` variables."""
 
 import json
+import logging
 import re
 from enum import StrEnum
 from itertools import accumulate
@@ -22,6 +23,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from trio_adapter.errors import SetupError
 from trio_adapter.units import GIB, MIB, parse_seconds, parse_size
 
+DEFAULT_PORT = 8000
 FRAMING_ALLOWANCE = MIB
 SPOOL_RESERVE = 64 * MIB
 BACKOFF_GROWTH = 5
@@ -79,6 +81,17 @@ def _plain_url(url: HttpUrl) -> HttpUrl:
     return url
 
 
+def _unless_from_kubernetes(port: object) -> object:
+    if not str(port).startswith("tcp://"):
+        return port
+    logging.getLogger("trio_adapter").warning(
+        "DOCLING_ADAPTER_PORT holds the address that Kubernetes sets for a Service named"
+        " docling-adapter, so the port is %d",
+        DEFAULT_PORT,
+    )
+    return DEFAULT_PORT
+
+
 def _form_fields(text: str) -> list[tuple[str, str]]:
     """A JSON object, or `name=value` pairs. A list stands for a field that is repeated."""
     pairs: list[tuple[str, object]] = []
@@ -108,6 +121,7 @@ Seconds = Annotated[float, BeforeValidator(parse_seconds)]
 SecondsOrOff = Annotated[Seconds, BeforeValidator(lambda text: re.sub("(?i)^off$", "0", str(text)))]
 Timeout = Annotated[Seconds, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
+Port = Annotated[int, Field(ge=0, le=65535), BeforeValidator(_unless_from_kubernetes)]
 Endpoint = Annotated[HttpUrl, BeforeValidator(_with_scheme), AfterValidator(_plain_url)]
 Options = Annotated[list[tuple[str, str]], NoDecode, BeforeValidator(_form_fields)]
 UserPath = Annotated[Path, AfterValidator(_at_home)]
@@ -172,7 +186,7 @@ class Address(Variables):
     model_config = SettingsConfigDict(env_prefix="DOCLING_")
 
     adapter_host: str = "127.0.0.1"
-    adapter_port: Annotated[int, Field(ge=0, le=65535)] = 8000
+    adapter_port: Port = DEFAULT_PORT
 
 
 class Logging(Variables):
@@ -180,6 +194,7 @@ class Logging(Variables):
 
     adapter_log_format: Annotated[LogFormat, AnySpelling] = LogFormat.TEXT
     adapter_log_level: Annotated[LogLevel, AnySpelling] = LogLevel.INFO
+    adapter_log_file_names: bool = False
 
 
 class Settings(SpoolLimits, Address, Logging):

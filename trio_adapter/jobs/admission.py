@@ -9,6 +9,7 @@ from trio_adapter.deadlines import deadline
 from trio_adapter.jobs.job import Job
 from trio_adapter.jobs.lifecycle import clean_up, run_job, wait_for_cleanup
 from trio_adapter.jobs.resources import Resources
+from trio_adapter.logs import about, log
 from trio_adapter.spool.files import File
 from trio_adapter.upstream.protocol import Document
 
@@ -36,6 +37,10 @@ async def admit(resources: Resources, nursery: trio.Nursery, upload: Upload) -> 
         raise
     job.accept()
     nursery.start_soon(run_job, resources, job, document, name="job")
+    if resources.settings.adapter_log_file_names:
+        # %r escapes all that could end the line or act on a terminal.
+        details = about(job.id, file_name=document.name)
+        log.info("task %s is the file %r", job.id, document.name, extra=details)
     return job
 
 

@@ -116,6 +116,10 @@ class Busy(Failure):
     message = "Docling stayed busy through every attempt."
 
 
+class Blocked(Failure):
+    message = "Docling takes other documents, but not this one. See its log, proxy and firewall."
+
+
 class OptionRejected(Failure):
     message = "Docling rejected a conversion option."
 
@@ -147,6 +151,22 @@ class UnsupportedType(Failure):
 
 class UnknownEncoding(Failure):
     message = "The document's text encoding is unknown. Save it as UTF-8 and send it again."
+
+
+class ImportedTextOnly(Failure):
+    message = "The document's text is in files that Word has yet to merge. Save it again in Word."
+
+
+class TooManyCells(Failure):
+    message = "A table has over 1,000,000 cells, the local Docling's limit. Split it."
+
+
+class NestedTooDeeply(Failure):
+    message = "The HTML is nested over 512 elements deep, the local Docling's limit."
+
+
+class TooMuchText(Failure):
+    message = "The file has over 16 MiB of text, the local Docling's limit. Split it."
 
 
 class OutOfMemory(Failure):

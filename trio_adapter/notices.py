@@ -4,7 +4,7 @@ A sentence takes page numbers and nothing else, so no name or content can get in
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import groupby
 
@@ -17,6 +17,14 @@ class Lack(Enum):
     EMPTY_PAGES = "{count} of its pages gave no content: {pages}."
     UNREADABLE_PAGES = "{count} of its pages were unreadable, and need a Docling with OCR: {pages}."
 
+    IMPORTED_TEXT = "Text in files that Word has yet to merge was skipped. Save it again in Word."
+    EMBEDDED_FILES = "Embedded files, such as a workbook or an old equation, were skipped."
+    DRAWINGS = "Some drawings were skipped: WMF or EMF, ink, a newer chart, or shapes on a chart."
+    SOME_TEXT = "Docling skipped some of the text that the document shows."
+    NUMBERING_STYLE = (
+        "Some headings or clauses are numbered in digits, where Word uses other signs."
+    )
+
     RECOVERY_NOT_UNDERSTOOD = _NO_RECOVERY + "the adapter does not understand Docling's JSON."
     RECOVERY_OVER_LIMIT = _NO_RECOVERY + "the result is past a limit of size."
     RECOVERY_TIMED_OUT = _NO_RECOVERY + "it took too long."
@@ -27,6 +35,7 @@ class Lack(Enum):
 class Notice:
     lack: Lack
     pages: tuple[int, ...] = ()  # ascending
+    error_type: str = ""  # of the bug that is behind it, for the log
 
     @property
     def sentence(self) -> str:
@@ -41,7 +50,7 @@ def without_repeats(notices: Iterable[Notice]) -> list[Notice]:
         pages = tuple(page for page in notice.pages if page not in named)
         named.update(pages)
         if pages or not notice.pages:
-            kept.append(Notice(notice.lack, pages))
+            kept.append(replace(notice, pages=pages))
     return kept
 
 

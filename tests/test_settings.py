@@ -74,6 +74,8 @@ def test_a_token_file_as_windows_saves_it(load, tmp_path):
         ("adapter_max_jobs", "0"),
         ("concurrency", "1.5"),
         ("adapter_port", "70000"),
+        ("adapter_port", "http://SECRET:8000"),
+        ("adapter_log_file_names", "SECRET"),
         ("adapter_spool_root", "~SECRET/spool"),
         ("adapter_upstream_kind", "SECRET"),
         ("adapter_upstream_endpoint", "docling:8000"),
@@ -93,6 +95,14 @@ def test_a_bad_value_gets_one_line_that_names_the_variable_and_not_the_value(loa
     with pytest.raises(SetupError, match=rf"^DOCLING_{name.upper()}: [^\n]+$") as error:
         load(**{name: typed})
     assert "SECRET" not in str(error.value)
+
+
+def test_the_port_that_kubernetes_sets_is_ignored_with_one_warning(load, caplog):
+    assert load(adapter_port="tcp://10.96.0.7:80").adapter_port == 8000
+    assert load(adapter_port="80").adapter_port == 80
+    [warning] = caplog.records
+    assert (warning.name, warning.levelname) == ("trio_adapter", "WARNING")
+    assert warning.getMessage().startswith("DOCLING_ADAPTER_PORT")
 
 
 def test_a_remote_kind_needs_an_endpoint(load):

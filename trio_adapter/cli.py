@@ -47,6 +47,7 @@ def serve(patient: bool) -> None:
     from trio_adapter.commands.serve import run
 
     run(patient)
+    signals.exit_now()  # Python drops our handlers as it shuts down, so a signal would kill it
 
 
 @main.command()
@@ -102,8 +103,8 @@ def convert(paths: tuple[Path, ...], url: str | None, output: Path, jobs: int | 
     """
     from trio_adapter.commands.convert.batch import run
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # the same as Ctrl-C
     try:
+        signals.interrupt_once()
         sys.exit(0 if run(paths, url, output, jobs) else 1)
     except KeyboardInterrupt:
         click.echo("Cancelled.", err=True)
@@ -120,9 +121,10 @@ def compose_env(env_file: Path | None) -> None:
     """Print the NAME=value lines that compose.yml needs.
 
     \b
-    LIGHTRAG_SOURCE       container (default), localhost or disabled
-    DOC_PROCESSOR_SOURCE  docling-serve (default), docling-container-gpu,
-                          docling-localhost or disabled
+    LIGHTRAG_SOURCE        container (default), localhost or disabled
+    DOC_PROCESSOR_SOURCE   docling-serve (default), docling-container-gpu,
+                           docling-localhost or disabled
+    DOCLING_ADAPTER_SCALE  the number of adapters: 1 (default) or more
     """
     from trio_adapter.commands.compose_env import variables
 

@@ -51,6 +51,15 @@ def eventually(condition, seconds=PATIENCE):
     return value
 
 
+def signal_until_gone(process, number):
+    """So that one of the signals meets each stage of the exit. Returns the exit status."""
+    give_up = time.monotonic() + PATIENCE
+    while process.poll() is None and time.monotonic() < give_up:
+        process.send_signal(number)
+        time.sleep(0.001)
+    return process.returncode
+
+
 def is_gone(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE
@@ -64,14 +73,19 @@ def free_port():
 
 
 class Adapter:
-    def __init__(self, folder, command=(COMMAND, "serve"), patient=False, **settings):
+    def __init__(self, folder, command=(COMMAND, "serve"), patient=False, stdin=None, **settings):
         command = [*command, "--patient"] if patient else command
         self.settings = {"adapter_spool_root": folder / "spool", "adapter_port": 0} | settings
         self.spool = Path(self.settings["adapter_spool_root"])
         self._log = folder / f"adapter-{time.monotonic_ns()}.log"
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                command, env=environment(**self.settings), stdout=log, stderr=log, cwd=folder
+                command,
+                env=environment(**self.settings),
+                stdin=stdin,
+                stdout=log,
+                stderr=log,
+                cwd=folder,
             )
         try:
             eventually(lambda: "listening on" in self.log or self.process.poll() is not None)

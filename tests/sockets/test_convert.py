@@ -17,8 +17,17 @@ import click
 import httpx
 import pytest
 
-from tests.peers.adapter import PATIENCE, SUBMIT, Adapter, environment, eventually, free_port, run
-from tests.peers.docling import SMALL_BUNDLE, Atlas, Loopback, large_bundle
+from tests.peers.adapter import (
+    PATIENCE,
+    SUBMIT,
+    Adapter,
+    environment,
+    eventually,
+    free_port,
+    run,
+    signal_until_gone,
+)
+from tests.peers.docling import SMALL_BUNDLE, Atlas, Loopback, large_bundle, zip_of
 from trio_adapter import errors
 from trio_adapter.commands.convert import batch
 from trio_adapter.commands.convert.answers import NotConverted
@@ -249,6 +258,53 @@ def test_a_second_run_skips_the_zips_of_the_first_and_no_other(tmp_path, output)
     assert list_entries([tmp_path], tmp_path / output) == first
 
 
+def test_only_an_earlier_bundle_is_replaced(convert, adapter, atlas, tmp_path):
+    own = {
+        "photos": zip_of({"holiday.jpg": "jpeg"}),
+        "program": zip_of({"package.json": '{"name": "mine"}'}),
+        "nested": zip_of({"kept/a.json": '{"schema_name": "DoclingDocument"}'}),
+        "cut": SMALL_BUNDLE[:-9],
+    }
+    earlier = zip_of({"a.md": "", "a.json": '{\n  "schema_name": "DoclingDocument",\n  "a": 1}'})
+    names = write(tmp_path, dict.fromkeys([*own, "pipe", "earlier"], "text"))
+    (tmp_path / "out").mkdir()
+    for name, content in (own | {"earlier": earlier}).items():
+        (tmp_path / f"out/{name}.zip").write_bytes(content)
+    os.mkfifo(tmp_path / "out/pipe.zip")
+    atlas.uploads.clear()
+    status, stdout, stderr = convert(adapter.url, *names)
+    assert (status, stdout, len(atlas.uploads)) == (1, ["out/earlier.zip"], 1)
+    assert stderr == [
+        f"{name}: out/{name}.zip exists and is no result of Docling's. Move it, or change --output."
+        for name in names[:-1]
+    ]
+    for name, content in (own | {"earlier": SMALL_BUNDLE}).items():
+        assert (tmp_path / f"out/{name}.zip").read_bytes() == content
+
+
+def test_a_zip_that_appears_during_the_conversion_is_kept(convert, adapter, atlas, tmp_path):
+    target = tmp_path / "out/a.zip"
+    atlas.convert = lambda upload: target.write_bytes(b"mine") and SMALL_BUNDLE
+    status, _, [cause] = convert(adapter.url, *write(tmp_path, {"a": "text"}))
+    assert (status, "no result of Docling's" in cause) == (1, True)
+    assert (target.read_bytes(), files_in(target.parent)) == (b"mine", ["a.zip"])
+
+
+def test_a_loop_of_links_is_named_wherever_it_is(convert, adapter, tmp_path):
+    write(tmp_path, {"in/a.pdf": "text", "in/b.pdf": "text", "in/old.pdf.zip": "zip"})
+    (tmp_path / "out").symlink_to("out")
+    with pytest.raises(click.BadParameter, match="symbolic links"):
+        convert(adapter.url, "in")
+    (tmp_path / "out").unlink()
+    (tmp_path / "out").mkdir()
+    for link in (tmp_path / name for name in ("in/loop.pdf", "in/loop.zip", "out/b.pdf.zip")):
+        link.symlink_to(link.name)
+    status, stdout, stderr = convert(adapter.url, "in")
+    assert (status, stdout) == (1, ["out/a.pdf.zip"])
+    assert [line.partition(":")[0] for line in stderr] == ["in/b.pdf", "in/loop.pdf", "in/loop.zip"]
+    assert all("symbolic links" in line for line in stderr)
+
+
 def test_every_slot_is_kept_busy_and_the_lines_keep_their_order(adapter, atlas, tmp_path):
     names = write(tmp_path, {f"{number}.pdf": str(number) for number in range(8)})
     gates = [threading.Event() for _ in names]
@@ -372,6 +428,15 @@ def test_a_terminal_shows_progress_and_a_signal_cancels_all(adapter, atlas, tmp_
     adapter.wait_until_empty()
     over.set()
     assert files_in(tmp_path / "out") == ["b.pdf.zip"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_further_signals_change_nothing(adapter, atlas, tmp_path, number):
+    atlas.gate.clear()
+    with converting(tmp_path, adapter.url, *write(tmp_path, {"a.pdf": "text"})) as process:
+        adapter.wait_for_metric('jobs{phase="converting"}', 1)
+        signal_until_gone(process, number)
+        assert ending_of(process) == (130, [], ["Cancelled."])
 
 
 @pytest.mark.parametrize("is_answered", [True, False])

@@ -22,6 +22,7 @@ from tests.peers.adapter import (
     head,
     read_to_end,
     run,
+    signal_until_gone,
     submit_head,
 )
 from tests.peers.docling import SMALL_BUNDLE, large_bundle, zip_of
@@ -214,6 +215,29 @@ def test_a_second_signal_exits_at_once_and_the_next_start_cleans_up(stuck, start
     assert start(atlas).folders == []
 
 
+WITH_A_SIGNAL_AS_PYTHON_ENDS = """
+import os, sys
+from trio_adapter import cli
+class Last:
+    def __del__(self, kill=os.kill, pid=os.getpid(), number=int(sys.argv[1])):
+        kill(pid, number)
+sys.last = Last()
+cli.main(["serve"])
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGQUIT])
+def test_a_second_signal_in_the_last_moments_leaves_the_exit_status_0(start, atlas, number):
+    command = [sys.executable, "-c", WITH_A_SIGNAL_AS_PYTHON_ENDS, str(int(number))]
+    adapter = start(atlas, command=command)
+    adapter.process.send_signal(number)
+    assert adapter.process.wait(PATIENCE) == 0
+
+
+def test_any_number_of_signals_to_hand_over_leave_the_exit_status_0(adapter):
+    assert signal_until_gone(adapter.process, signal.SIGQUIT) == 0
+
+
 @pytest.fixture
 def hung(start, atlas):
     """An adapter, and a task whose result is a FIFO, so that reading it hangs."""
@@ -281,3 +305,16 @@ def test_json_logs_have_one_object_a_line(start, atlas):
         {"level": "INFO", "message": "shutting down"},
     ]
     assert (second.returncode, "another adapter" in lines[4]["message"]) == (1, True)
+
+
+@pytest.mark.parametrize("log_format", ["text", "json"])
+def test_a_file_s_name_is_logged_once_on_request_and_forges_no_line(start, atlas, log_format):
+    adapter = start(atlas, adapter_log_file_names=" True", adapter_log_format=log_format)
+    task = adapter.ready(b"text", "報告 %s\u2028ERROR \u202e\x85.pdf")
+    [line] = [line for line in adapter.log.splitlines() if "pdf" in line]
+    if log_format == "json":
+        fields = json.loads(line)
+        assert fields["task_id"] == task
+        assert fields["file_name"] == "報告 %s\u2028ERROR \u202e_.pdf"
+        line = fields["message"]
+    assert line.endswith(f"task {task} is the file '報告 %s" + r"\u2028ERROR \u202e_.pdf'")

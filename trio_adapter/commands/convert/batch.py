@@ -8,7 +8,6 @@ Documents are submitted one by one, so that none can overtake an earlier one tha
 However a document's task ends, its job is cancelled first, so the batch leaves nothing behind.
 """
 
-import signal
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -19,6 +18,7 @@ import httpx
 import trio
 from trio_util import AsyncValue
 
+from trio_adapter import signals
 from trio_adapter.commands.convert import answers
 from trio_adapter.commands.convert.documents import Document, Entry, list_entries
 from trio_adapter.commands.convert.job import ANSWER_SECONDS, Job, open_job
@@ -34,6 +34,8 @@ def run(arguments: Sequence[Path], url: str | None, output: Path, jobs: int | No
     entries = list_entries(arguments, output)
     try:
         base_url = _base_url(url)
+        with suppress(FileNotFoundError):
+            output.stat()  # of a loop of links, `mkdir` would only say that it exists
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise click.BadParameter(str(error.strerror), param_hint="--output") from None
@@ -77,16 +79,16 @@ class _Batch:
 
     async def run_until_signal(self, entries: Sequence[Entry], jobs: int | None) -> bool:
         """False if a signal came first."""
-        numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
-        heeded = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
         batch = trio.CancelScope()
         # The receiver outlasts the cleanup, so a second signal cannot cut a cancellation short.
-        with trio.open_signal_receiver(*heeded) as signals:
+        with trio.open_signal_receiver(*signals.interrupting()) as received:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(_cancel_on, signals, batch)
+                nursery.start_soon(_cancel_on, received, batch)
                 with batch:
                     await self._convert_all(entries, jobs or await self._count_slots())
                 nursery.cancel_scope.cancel()
+        if batch.cancelled_caught:
+            signals.ignore_the_rest()
         return not batch.cancelled_caught
 
     async def _count_slots(self) -> int:
@@ -152,6 +154,6 @@ class _Batch:
             self._report.end(document, str(group.exceptions[0]))
 
 
-async def _cancel_on(signals: AsyncIterator[int], scope: trio.CancelScope) -> None:
-    async for _ in signals:
+async def _cancel_on(received: AsyncIterator[int], scope: trio.CancelScope) -> None:
+    async for _ in received:
         scope.cancel()

@@ -65,6 +65,7 @@ def _is_earlier_zip(file: Path, root: Path, output: Path) -> bool:
     """True for any name like "report.pdf.zip", and for the zip of a file without a suffix."""
     if file.suffix != ".zip":
         return False
-    stem, output = file.parent.resolve() / file.stem, output.resolve()
+    # `Path.resolve` raises at a loop of links.
+    stem, output = Path(os.path.realpath(file.parent), file.stem), Path(os.path.realpath(output))
     is_in_output = stem.is_relative_to(output)
     return bool(stem.suffix) or (is_in_output and (root / stem.relative_to(output)).is_file())

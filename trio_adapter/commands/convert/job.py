@@ -13,6 +13,7 @@ import trio
 from trio_adapter.commands.convert import answers
 from trio_adapter.commands.convert.answers import NotConverted, Status
 from trio_adapter.commands.convert.documents import Document
+from trio_adapter.commands.convert.target import require_replaceable
 from trio_adapter.tuning import DISK_CHUNK
 
 POLL_SECONDS = 1
@@ -47,8 +48,8 @@ class Job:
         """One attempt. Any refusal raises, except a 429."""
         self._show("uploading")
         source = trio.Path(self._document.source)
-        # This raises here, and not after the conversion, if the zip's name is too long.
-        await trio.Path(self._document.target).exists()
+        # This raises here, and not after the conversion, if the zip's name is taken or too long.
+        await trio.to_thread.run_sync(require_replaceable, self._document.target)
         if not stat.S_ISREG((await source.stat()).st_mode):  # opening a pipe could block for ever
             raise NotConverted("That is no regular file.")
         # A disconnect cancels an upload, but an accepted job can only be cancelled by its ID.
@@ -107,6 +108,7 @@ class Job:
                     async for chunk in got.aiter_bytes(DISK_CHUNK):
                         await file.write(chunk)
                         self._show(f"downloading, {got.num_bytes_downloaded // 1024} KiB")
+            await trio.to_thread.run_sync(require_replaceable, self._document.target)
             await partial.replace(target)
         except BaseException:
             with trio.CancelScope(shield=True):

@@ -1,4 +1,4 @@
-# Any image with Python 3.11 to 3.13 and its venv module will do.
+# Any image with Python 3.11 to 3.14 and its venv module will do.
 ARG BASE_IMAGE=python:3.13-slim
 FROM ${BASE_IMAGE}
 
@@ -22,6 +22,6 @@ ENV PATH=/opt/adapter/bin:/usr/local/bin:/usr/bin:/bin \
 USER 10001:10001
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-c", \
-    "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ.get('DOCLING_ADAPTER_PORT') or 8000)); c.request('GET', '/health'); raise SystemExit(c.getresponse().status != 200)"]
+    "import http.client, os; p = os.environ.get('DOCLING_ADAPTER_PORT', '').strip(); c = http.client.HTTPConnection('127.0.0.1', int(p) if p.isdigit() else 8000); c.request('GET', '/health'); raise SystemExit(c.getresponse().status != 200)"]
 ENTRYPOINT ["docling-lightrag-adapter"]
 CMD ["serve"]

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Replaces the running adapter of a compose stack by hand-over, so that no document is lost.
+# Replaces the running adapters of a compose stack by hand-over, so that no document is lost.
 # Run it where you run `docker compose`, with the same options, such as -f or --env-file.
-# It is safe to interrupt and to run again. docs/upgrading.md has the steps.
+# It is safe to interrupt and to run again. docs/deploying.md has the steps.
 set -eu
 
 service=${ADAPTER_SERVICE:-docling-lightrag-adapter}
@@ -94,7 +94,9 @@ retires() {
 undo() {
     remove "$trial"
     # Otherwise the next `up` would replace the old adapter with the image that failed.
-    quietly "$engine" tag "$old_image" "$image_name" || true
+    { [ -n "$is_kept" ] && "$engine" tag "$kept_image" "$image_name" >&2; } ||
+        say "the rollback failed: $image_name may be the image that did not pass. Undo your" \
+            "change and run \`$compose build\` before the next \`$compose up\`"
     say "the old adapter is still serving"
 }
 
@@ -120,7 +122,17 @@ for container in $(containers); do
 done
 [ -n "$old" ] || fail "the adapter keeps exiting and has nothing to hand over." \
     "Replace it with: $compose up -d --build"
-old_image=$("$engine" image inspect --format '{{.Id}}' "$image_name" 2>/dev/null) || true
+
+# Compose has no command that prints a service's scale, so it is read from the whole configuration.
+replicas=$($compose "$@" config | awk -v start="  $service:" '
+    /^ ? ?[^ ]/ { is_ours = $0 == start }
+    is_ours && /^(    scale|      replicas): / { print $2; exit }')
+[ "${replicas:=1}" -gt 0 ] || fail "the service's scale is 0, so there is nothing to upgrade to"
+
+# An ID would not do: with Docker's containerd image store, an image goes with its last tag.
+kept_image=$(echo "$project-$service:before-upgrade" | tr '[:upper:]' '[:lower:]')
+is_kept=yes
+"$engine" tag "$image_name" "$kept_image" >&2 || is_kept=
 
 trap undo EXIT
 trap 'exit 130' HUP INT TERM
@@ -139,7 +151,7 @@ becomes_healthy "$trial" || fail "the new adapter did not become healthy"
 remove "$trial"
 
 say "starting the new adapter beside the old one"
-count=1
+count=$replicas
 for container in $(containers); do
     # Only a stopped one is removed. Compose would start it again instead of a new one.
     quietly "$engine" rm "$container" || count=$((count + 1))
@@ -150,13 +162,16 @@ $compose "$@" up --detach --no-deps --no-build --no-recreate --scale "$service=$
     is_up=
 new=
 for container in $(containers); do
-    case "$old " in *" $container "*) ;; *) new=$container ;; esac
+    case "$old " in *" $container "*) ;; *) new="$new $container" ;; esac
 done
-if [ -z "$is_up" ] || [ -z "$new" ] || ! becomes_healthy "$new"; then
-    if [ -n "$new" ]; then
-        retires "$new" "$health_seconds" || true # it may have taken documents
-        remove "$new"
-    fi
+for container in $new; do
+    { [ -n "$is_up" ] && becomes_healthy "$container"; } || is_up=
+done
+if [ -z "$is_up" ] || [ -z "$new" ]; then
+    for container in $new; do
+        retires "$container" "$health_seconds" || true # it may have taken documents
+        remove "$container"
+    done
     trap undo EXIT
     fail "the new adapter passed its trial, but did not become healthy as the service"
 fi
@@ -167,7 +182,15 @@ for container in $old; do
     retires "$container" "$hand_over_seconds" ||
         fail "the old adapter, $container, has not exited after $hand_over_seconds s"
 done
-[ "$(containers)" = "$new" ] || fail "the service has another container than the new adapter"
+for container in $(containers); do
+    case "$new " in
+        *" $container "*) ;;
+        *) fail "the service has another container than the new adapter" ;;
+    esac
+done
+for container in $new; do
+    is_running "$container" || fail "the new adapter, $container, is no longer running"
+done
 trap - EXIT
 [ -z "$bad_exit" ] || fail "the new adapter is serving, but the old one exited with $bad_exit and" \
     "may have failed documents. Have LightRAG send them again: POST /documents/reprocess_failed"

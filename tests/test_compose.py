@@ -212,6 +212,19 @@ def test_files_written_for_version_0_1_keep_their_meaning(config, tmp_path):
     assert services["docling-gpu"]["environment"]["DOCLING_MAX_FILE_SIZE"].isdigit()
 
 
+def test_two_adapters_outlast_a_renewal_unless_none_is_to_run(config):
+    two = "DOCLING_ADAPTER_SCALE=2"
+    assert config(two)[ADAPTER]["scale"] == config(two, renew=False)[ADAPTER]["scale"] == 2
+    assert config(two, "DOC_PROCESSOR_SOURCE=disabled")[ADAPTER]["scale"] == 0
+    assert config("DOCLING_ADAPTER_SCALE=0")[ADAPTER]["scale"] == 1
+
+
+def test_lightrag_forces_ocr_only_if_dotenv_says_so(config):
+    assert config()["lightrag"]["environment"]["DOCLING_FORCE_OCR"] == "false"
+    forced = config("DOCLING_FORCE_OCR=true", renew=False)
+    assert forced["lightrag"]["environment"]["DOCLING_FORCE_OCR"] == "true"
+
+
 def test_the_example_ends_with_what_compose_env_prints():
     printed = run("compose-env", "--env-file", ROOT / ".env.example").stdout
     assert printed.count("\n") == 13

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from tests import ROOT
-from tests.peers.adapter import MIB, TOKEN, eventually
+from tests.peers.adapter import MIB, TOKEN, eventually, run
 from tests.real.batch import Batch
 from tests.real.compose_stack import ADAPTER, Stack, copy_project
 from tests.real.engine import open_engine
@@ -249,7 +249,7 @@ def test_without_a_hand_over_documents_fail_as_the_docs_say_and_are_recovered(st
     batch.finish()
     print("\n".join(batch.failures()))
     assert len(batch.failures()) == batch.states().count("failed") == len(batch.missing()) > 0
-    page = (ROOT / "docs/upgrading.md").read_text()
+    page = (ROOT / "docs/deploying.md").read_text()
     for message in batch.failures():
         assert re.sub("[0-9a-f]{32}", "ID", message).partition("payload=")[0] in page
 
@@ -257,6 +257,61 @@ def test_without_a_hand_over_documents_fail_as_the_docs_say_and_are_recovered(st
     batch.resume()
     batch.finish(ends=["processed"])
     assert batch.missing() == []
+
+
+@contextmanager
+def two_adapters(stack):
+    """The manual's one line. An upgrade applies it, and afterwards takes it back."""
+    file = stack.folder / ".env"
+    before = file.read_text()
+    file.write_text(before + "DOCLING_ADAPTER_SCALE=2\n")
+    file.write_text(file.read_text() + run("compose-env", "--env-file", file).stdout)
+    try:
+        yield upgraded(stack)
+    finally:
+        file.write_text(before)
+    assert len(upgraded(stack)) == 1
+
+
+def upgraded(stack):
+    """The adapters after an upgrade, which must have replaced them all."""
+    old, result = stack.containers(ADAPTER), upgrade(stack)
+    assert result.returncode == 0, result.stderr
+    new = stack.containers(ADAPTER)
+    assert set(old).isdisjoint(new)
+    return new
+
+
+def documents_in_flight(stack, container):
+    log = stack.engine.run(stack.engine.command, "logs", container).stderr
+    return log.count(" accepted\n") - log.count(" delivered\n")
+
+
+def test_of_two_adapters_one_may_crash_and_fails_only_its_own_documents(stack):
+    def every_parser_is_held():
+        before = stack.log(ADAPTER).count("task ")
+        time.sleep(5)
+        held = {each: documents_in_flight(stack, each) for each in adapters}
+        is_full = sum(held.values()) == batch.states().count("parsing") > 0
+        return is_full and stack.log(ADAPTER).count("task ") == before and held
+
+    with two_adapters(stack) as pair:
+        adapters = upgraded(stack)
+        assert len(pair) == len(adapters) == 2
+        batch = Batch(stack, "replicas", size=24)
+        stack.hold.touch()
+        try:
+            held = eventually(every_parser_is_held)
+            victim = max(held, key=held.get)
+            stack.engine("kill", "--signal", "KILL", victim)
+        finally:
+            stack.hold.unlink()
+        batch.finish()
+        print(f"\n24 documents, {held[victim]} in flight, {len(batch.failures())} parse failures")
+        assert len(batch.failures()) == held[victim] > 0
+        batch.resume()
+        batch.finish(ends=["processed"])
+        assert batch.missing() == []
 
 
 @with_one_lightrag

@@ -35,6 +35,8 @@ class Sources(Variables):
     lightrag_source: Annotated[LightragSource, AnySpelling] = LightragSource.CONTAINER
     doc_processor_source: Annotated[DoclingSource, AnySpelling] = DoclingSource.SERVE
     docling_localhost_port: Annotated[int, Field(ge=1, le=65535)] = 18159
+    # The one printed line that is also a choice. A 0 is left from a time with no adapter.
+    docling_adapter_scale: Annotated[int, Field(ge=0)] = 1
     llm_binding: Annotated[str, AnySpelling] = "openai"
     embedding_binding: Annotated[str, AnySpelling] = "openai"
 
@@ -61,7 +63,7 @@ def variables(env_file: Path | None) -> dict[str, object]:
         _warn_of_a_shorter_timeout(limits)
     keyed = BINDINGS_WITH_KEY if lightrag_runs else set()
     return {
-        "DOCLING_ADAPTER_SCALE": int(adapter_runs),
+        "DOCLING_ADAPTER_SCALE": max(1, sources.docling_adapter_scale) if adapter_runs else 0,
         "DOCLING_ADAPTER_UPSTREAM_KIND": kind if adapter_runs else "",
         "DOCLING_ADAPTER_UPSTREAM_ENDPOINT": endpoint if adapter_runs else "",
         "LIGHTRAG_DOCLING_ENDPOINT": ADAPTER_URL if adapter_runs else "",

@@ -91,7 +91,7 @@ def find_compose():
 @contextmanager
 def open_engine(folder, context):
     """`context` is the folder whose Dockerfile the engine must be able to build."""
-    compose = find_compose() or pytest.fail("needs Compose 2.24 or later: see docs/deploying.md")
+    compose = find_compose() or pytest.fail("needs Compose 2.24 or later: see docs/testing.md")
     # Compose lets the shell's variables win over .env, so only the engine's own are passed on.
     kept = ("PATH", "HOME", "DOCKER_")
     environment = {name: value for name, value in os.environ.items() if name.startswith(kept)}
@@ -106,7 +106,7 @@ def open_engine(folder, context):
 @contextmanager
 def _podman(folder, compose, environment, context):
     if missing := [name for name in PODMAN_NEEDS if not shutil.which(name)] or os.geteuid():
-        pytest.fail(f"needs Docker, or root and {missing}: see docs/deploying.md")
+        pytest.fail(f"needs Docker, or root and {missing}: see docs/testing.md")
     socket = folder / "podman.sock"
     environment |= {
         "DOCKER_HOST": f"unix://{socket}",

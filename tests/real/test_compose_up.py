@@ -302,6 +302,7 @@ def test_of_two_adapters_one_may_crash_and_fails_only_its_own_documents(stack):
         stack.hold.touch()
         try:
             held = eventually(every_parser_is_held)
+            assert batch.states().count("pending") > 5, "too few were queued to show anything"
             victim = max(held, key=held.get)
             stack.engine("kill", "--signal", "KILL", victim)
         finally:

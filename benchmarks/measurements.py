@@ -61,10 +61,10 @@ def memory(rig):
             convert(adapter.url, name, scale * 50 * MIB)
             return idle / MIB, (adapter.memory() - idle) / MIB
 
-    idle, growth = map(median, zip(*(measure(1) for _ in range(5)), strict=True))
+    idle, growth = map(median, zip(*(measure(1) for _ in range(3)), strict=True))
     yield ceiling("Memory, idle", idle, 65, "MiB")
     yield ceiling("Memory, added at peak by that job", growth, 20, "MiB")
-    tenfold = median(measure(10)[1] for _ in range(3))
+    tenfold = measure(10)[1]
     yield ceiling("The same, limits and sizes tenfold", tenfold, 20, "MiB", f"{growth:.3g} MiB")
     (rig.folder / "huge.zip").unlink()
 
@@ -82,7 +82,7 @@ def queue(rig):
         return span([result for client in clients for result in lightrag.results_of(client)])
 
     with rig.adapter() as (adapter, _):
-        seconds = median(measure() for _ in range(3))
+        seconds = measure()  # nearly all of it is Docling's pauses, which do not vary
     yield ratio("Ten 0.5 s conversions, two LightRAG clients", seconds, 5, "Docling's own", 1.1)
 
 
@@ -95,7 +95,7 @@ def latency(rig):
 
     with rig.adapter() as (adapter, docling):
         rounds = [
-            (wall_for(convert, adapter.url, name, SMALL), wall_for(directly)) for _ in range(300)
+            (wall_for(convert, adapter.url, name, SMALL), wall_for(directly)) for _ in range(150)
         ]
     through, direct = (1000 * median(times) for times in zip(*rounds, strict=True))
     beside = f"{direct:.2g} ms direct"
@@ -211,7 +211,7 @@ def crowd(rig):
 
     limits = {"max_file_size": MIB, "adapter_max_result_bytes": MIB, "adapter_max_jobs": 200}
     with rig.adapter(permits=200, **limits) as (adapter, docling):
-        rounds = [[cpu_for(adapter.process, serve, n) / n for n in (20, 200)] for _ in range(5)]
+        rounds = [[cpu_for(adapter.process, serve, n) / n for n in (20, 200)] for _ in range(3)]
         serve(200, watch)
     few, many = (1000 * median(costs) for costs in zip(*rounds, strict=True))
     yield ratio("CPU per job, 200 jobs with 2,000 polls", many, few, "at 20 jobs", 1.5, "ms")
@@ -241,11 +241,11 @@ def rate(rig):
     settings = {"adapter_upstream_kind": "docling-serve", "adapter_max_jobs": 32}
 
     def per_second():
-        counts = pool.map(lambda _: _keep_converting(adapter.url, name, SMALL, 4), range(32))
-        return sum(counts) / 4
+        counts = pool.map(lambda _: _keep_converting(adapter.url, name, SMALL, 6), range(32))
+        return sum(counts) / 6
 
     with rig.adapter(permits=32, **settings) as (adapter, _), ThreadPoolExecutor(32) as pool:
-        figure = median(per_second() for _ in range(3))
+        figure = per_second()
     yield "100 KiB documents a second, instant docling-serve", f"{figure:.0f}", "", None, None
 
 

@@ -13,7 +13,7 @@ from trio_adapter.spool.root import open_spool
 from trio_adapter.state import Mode, ServiceState
 from trio_adapter.upstream.kinds import open_upstream
 from trio_adapter.web.hand_over import finish_documents
-from trio_adapter.web.listeners import close_after_its_queue, listen
+from trio_adapter.web.listeners import close_after_its_queue, close_inherited, listen
 from trio_adapter.web.routes import make_app
 from trio_adapter.web.server import Server
 
@@ -43,6 +43,7 @@ async def open_server(
         for listener in listeners:
             nursery.start_soon(server.accept_from, listener)
         yield server
+        listeners = close_inherited(listeners)  # also on a stop, which would answer them with 503
         if state.mode is Mode.HANDING_OVER:
             for listener in listeners:
                 for stream in close_after_its_queue(listener):

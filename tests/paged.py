@@ -7,7 +7,9 @@ from docling_core.types import doc
 
 def paged_json(plan, mimetype="application/pdf", text="SECRET-content", indent=2):
     """`plan` says what stands on each page: "text", "picture", "table", "footer" or None."""
-    origin = doc.DocumentOrigin(mimetype=mimetype, binary_hash=1, filename="SECRET-name")
+    origin = mimetype and doc.DocumentOrigin(
+        mimetype=mimetype, binary_hash=1, filename="SECRET-name"
+    )
     document = doc.DoclingDocument(name="SECRET-name", origin=origin)
     for number, item in enumerate(plan, 1):
         document.add_page(number, doc.Size(width=612, height=792))

@@ -33,6 +33,7 @@ def test_exactly_the_pages_without_an_item_are_named_wherever_the_stream_is_cut(
     [
         ("image/png", (2,)),
         ("image/tiff", (2,)),
+        (None, (2,)),  # as from docling-serve with pipeline=vlm
         ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ()),
         ("application/vnd.ms-powerpoint", ()),
     ],

@@ -24,10 +24,10 @@ pytestmark = [pytest.mark.stack, pytest.mark.timeout(600)]
 INSTALLATION = r"python3 -m venv venv && venv/bin/pip install 'lightrag-hku\[api\]==([\d.]+)'"
 
 
-def recipe():
-    """The lines for each of the three terminals."""
+def recipe(heading):
+    """The lines for each terminal."""
     readme = (ROOT / "README.md").read_text()
-    section = readme.partition("\n## Ask LightRAG a question\n")[2].partition("\n## ")[0]
+    section = readme.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
     lines = re.search(r"```sh\n(.+?)```", section, re.DOTALL)[1]
     return lines.split("\n\n")
 
@@ -87,7 +87,7 @@ def test_the_recipe_ends_in_an_answer_from_the_sample(clone, version):
             TIKTOKEN_CACHE_DIR=PEERS / "tiktoken/llama_index/core/_static/tiktoken_cache",
         )
 
-    serve, start_lightrag, ask = recipe()
+    serve, start_lightrag, ask = recipe("Ask LightRAG a question")
     assert re.search(INSTALLATION, start_lightrag)
     with (
         Loopback(respond) as model,

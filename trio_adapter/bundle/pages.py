@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 MOST_PAGES = 100_000  # bounds the memory. Later pages are not looked at.
 
 # Inside a JSON string every quote is escaped, so these match keys and never text.
-_PAGED_ORIGIN = re.compile(
-    rb'"mimetype"\s{0,64}:\s{0,64}"(?:application\\?/pdf|image\\?/[\w.+-]{1,32})"'
+_OTHER_ORIGIN = re.compile(
+    rb'"mimetype"\s{0,64}:\s{0,64}"(?!application\\?/pdf"|image\\?/)[^"]{1,256}"'
     rb'\s{0,64},\s{0,64}"binary_hash"'
 )
 # Docling writes the number last in an entry of `pages`, and before the box in an item's place.
@@ -31,7 +31,8 @@ class Pages:
         is_paged, tail = None, b""
         for chunk in chunks:
             if is_paged is None:
-                is_paged = bool(_PAGED_ORIGIN.search(chunk))
+                # What a vision model has read has no origin, and is always a PDF or an image.
+                is_paged = not _OTHER_ORIGIN.search(chunk)
             if is_paged:
                 self._note(text := tail + chunk)
                 tail = text[-_LONGEST_MATCH:]

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from tests.peers import lightrag
 from tests.peers.adapter import Adapter, eventually, is_gone
 
 
@@ -17,6 +18,8 @@ class Indexed:
     text: str  # with the tables' cells, and with single spaces
     tables: list
     pictures: list
+    lines: list  # in reading order, with a table as "[a|b] [c|d]"
+    warnings: list
 
 
 class Local(Adapter):
@@ -29,8 +32,11 @@ class Local(Adapter):
     def index(self, content, name, **fields):
         from lightrag.parser.external.docling.ir_builder import DoclingIRBuilder
 
+        task = self.ready(content, name, **fields)
+        warnings = self.poll(task).get("warnings") or []
+        bundle = self.http.get(f"/v1/result/{task}").raise_for_status().content
         with TemporaryDirectory() as folder:
-            self.bundle(content, name, **fields).extractall(folder)
+            zipfile.ZipFile(io.BytesIO(bundle)).extractall(folder)
             document = DoclingIRBuilder().normalize_from_workdir(Path(folder), document_name=name)
             files = {asset.ref: asset.source.read_bytes() for asset in document.assets}
         blocks = document.blocks
@@ -38,7 +44,9 @@ class Local(Adapter):
         cells = [cell for table in tables for row in table.rows for cell in row]
         text = " ".join([*(block.content_template for block in blocks), *cells])
         pictures = [files.get(each.asset_ref) for block in blocks for each in block.drawings]
-        return Indexed(" ".join(text.split()), tables, pictures)
+        written = "\n".join(map(lightrag._written_out, blocks)).splitlines()
+        lines = [" ".join(line.split()) for line in written if line.strip()]
+        return Indexed(" ".join(text.split()), tables, pictures, lines, warnings)
 
 
 @pytest.fixture(scope="session")

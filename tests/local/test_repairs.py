@@ -2,12 +2,29 @@
 
 import io
 from contextlib import suppress
+from functools import partial
 
 import docx
 import pytest
 
 from tests import documents
 from tests.documents import TEXT, make_docx, make_pptx, make_xlsx
+from tests.local.office_files import (
+    SLIDE,
+    WORD_SMARTART,
+    comparison,
+    deck,
+    heading,
+    level,
+    newer,
+    numbering,
+    paragraph,
+    run,
+    slide_smartart,
+    text_box,
+    with_smartart,
+    word,
+)
 from tests.local.packages import edited, members_of, without
 from tests.peers.docling import converter, zip_of
 from trio_adapter import errors
@@ -34,11 +51,11 @@ def linked(package, part, target, kind="image"):
 
 
 def moved(package, part, words):
-    run = f"<w:r><w:t>{words}</w:t></w:r>"
+    plain = f"<w:r><w:t>{words}</w:t></w:r>"
     ends = "".join(
-        f'<w:{end} w:id="1" w:author="A">{run}</w:{end}>' for end in ("moveFrom", "moveTo")
+        f'<w:{end} w:id="1" w:author="A">{plain}</w:{end}>' for end in ("moveFrom", "moveTo")
     )
-    return edited(package, part, run, ends)
+    return edited(package, part, plain, ends)
 
 
 def with_cells(*cells):
@@ -88,6 +105,25 @@ NEEDED = {
         ("a.xlsx", lambda: without(make_xlsx(), "xl/media/.*"), TEXT),
     ],
     "accept_tracked_moves": [("a.docx", lambda: moved(make_docx(), BODY, TEXT), TEXT)],
+    "unwrap_text": [("a.docx", lambda: word(f"<w:p><w:dir>{run(TEXT)}</w:dir></w:p>"), TEXT)],
+    "spell_out_raised_text": [
+        ("a.docx", lambda: word(heading("2", look='<w:vertAlign w:val="superscript"/>')), "sup")
+    ],
+    "write_out_numbers": [
+        (
+            "a.docx",
+            lambda: word(heading("Dues", 1), numbering(level("Article %1", "upperRoman", 3))),
+            "Article III Dues",
+        )
+    ],
+    "write_out_word_drawings": [
+        ("a.docx", lambda: with_smartart(word(WORD_SMARTART), BODY, [TEXT]), TEXT)
+    ],
+    "unwrap_newer_shapes": [("a.pptx", lambda: deck(newer(text_box(TEXT), "")), TEXT)],
+    "write_out_slide_smartart": [
+        ("a.pptx", lambda: with_smartart(deck(slide_smartart()), SLIDE, [TEXT]), TEXT)
+    ],
+    "group_titled_columns": [("a.pptx", comparison, "Runs hourly Bridge")],
     "show_uncached_formulas": [
         ("a.xlsx", lambda: documents.workbook_of([["Total", "=SUM(B2:B3)"]]), "=SUM(B2:B3)"),
     ],
@@ -108,7 +144,7 @@ CASES = [
 
 
 def test_every_repair_has_a_case():
-    from trio_adapter.worker.repairs import REPAIRS
+    from trio_adapter.worker.office.repairs import REPAIRS
 
     assert [repair.edit.__name__ for repair in REPAIRS] == list(NEEDED)
 
@@ -126,31 +162,42 @@ def test_docling_still_needs_the_repair(name, make, words):
     with suppress(RuntimeError):
         source = DocumentStream(name=name, stream=io.BytesIO(make()))
         markdown = converter().convert(source).document.export_to_markdown()
+    markdown = " ".join(markdown.replace("\n- ", " ").split())
     assert words not in markdown, "Docling reads this by itself, so the repair can go"
 
 
 def test_a_link_whose_target_is_lost_keeps_its_text(local):
-    run = f"<w:r><w:t>{TEXT}</w:t></w:r>"
-    package = edited(make_docx(), BODY, run, f'<w:hyperlink r:id="rId99">{run}</w:hyperlink>')
+    plain = f"<w:r><w:t>{TEXT}</w:t></w:r>"
+    package = edited(make_docx(), BODY, plain, f'<w:hyperlink r:id="rId99">{plain}</w:hyperlink>')
     package = linked(package, LINKS, "lost.docx", "hyperlink")
     assert local.index(package, "a.docx").text.count(TEXT) == 1
+
+
+def noting(given, content):
+    from docling_core.types.doc import DoclingDocument
+
+    given.append(content)
+    return DoclingDocument(name="a")
 
 
 def test_a_file_that_needs_no_repair_is_not_rewritten():
     from docling.datamodel.base_models import InputFormat
 
-    from trio_adapter.worker.repairs import repaired
+    from trio_adapter.worker.office import reading
 
     for suffix, content in [
         ("docx", make_docx("template.main+xml")),
         ("docx", strict(make_docx())),
+        ("docx", word(heading("Scope") + paragraph("Row", list_id=1), numbering(level("%1.")))),
         ("docx", linked(make_docx(), LINKS, "#bookmark", "hyperlink")),
         ("pptx", make_pptx('xmlns="http://purl.oclc.org/ooxml/drawingml/main"')),
         ("pptx", declared(make_pptx(), "application/vnd.ms-powerpoint.presentation.macroEnabled")),
         ("xlsx", make_xlsx()),
         ("xlsx", with_cells("><f>1+1</f><v>2</v>", ' t="str"><f>""</f><v></v>')),
     ]:
-        assert repaired(InputFormat(suffix), content) is content
+        given = []
+        reading.read(InputFormat(suffix), content, partial(noting, given))
+        assert given == [content]
 
 
 @pytest.mark.parametrize(

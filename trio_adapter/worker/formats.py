@@ -11,7 +11,7 @@ from docling.datamodel.pipeline_options import NativePdfPipelineOptions
 from docling.pipeline.simple_pipeline import SimplePipeline
 from docling_core.types.io import DocumentStream
 
-from trio_adapter import errors
+from trio_adapter import errors, signatures
 
 # Docling needs no model for these, and yet a worker cannot read them.
 LEFT_OUT = {
@@ -42,8 +42,6 @@ _PLAIN_TEXT = [
     InputFormat.VTT,
 ]
 _UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
-_ZIP = b"PK\3\4"
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # the container of old Office files, and of encrypted new ones
 
 
 def make_converter() -> docling.DocumentConverter:
@@ -93,11 +91,11 @@ def is_plain_text(format_: InputFormat) -> bool:
 
 def refuse_by_container(format_: InputFormat | None, content: bytes) -> None:
     """Name the causes that show in a file's wrapping, all of which Docling reports alike."""
-    if content.startswith(_COMPOUND_FILE) and format_ is not InputFormat.EMAIL:
-        if "EncryptedPackage".encode("utf-16-le") in content:
+    if content.startswith(signatures.COMPOUND_FILE) and format_ is not InputFormat.EMAIL:
+        if signatures._ENCRYPTED_PACKAGE in content:
             raise errors.PasswordProtected(detail="the file is an encrypted Office package")
         raise errors.UnsupportedType(detail="the file is in a binary format of Office 2003")
-    if content.startswith(_ZIP):
+    if content.startswith(signatures.ZIP):
         with zipfile.ZipFile(io.BytesIO(content)) as package:
             manifest = zipfile.Path(package, "META-INF/manifest.xml")  # of OpenDocument
             if any(member.flag_bits & 1 for member in package.infolist()) or (

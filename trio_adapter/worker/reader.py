@@ -1,35 +1,41 @@
 """One document's way through a worker, from its bytes to its zip."""
 
 import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from docling.datamodel.base_models import InputFormat
 from docling.datamodel.document import (
-    ConversionResult,
     InputDocument,
     build_invalid_input_errors,
     get_input_rejection_cause,
 )
-from docling.datamodel.settings import DEFAULT_PAGE_RANGE, DocumentLimits, PageRange
 from docling.exceptions import ConversionError
+from docling.pipeline.simple_pipeline import SimplePipeline
 from docling_core.types.doc import DoclingDocument
 
 from trio_adapter import errors
-from trio_adapter.notices import Notice
-from trio_adapter.worker import formats, pdf, photos
+from trio_adapter.notices import Lack, Notice
+from trio_adapter.worker import csv_files, formats, limits, markdown, pdf, photos, web_pages
 from trio_adapter.worker.encodings import as_utf8
 from trio_adapter.worker.export import write_bundle
-from trio_adapter.worker.repairs import repaired
+from trio_adapter.worker.office import reading as office
+from trio_adapter.worker.office.workbooks import WorkbookBackend
 
 
 class Reader:
     def __init__(self) -> None:
         photos.keep_jpegs()
+        sys.setrecursionlimit(limits.MOST_CALLS)
         self._options = formats.make_converter().format_to_options
         self._pipelines = {
             format_: option.pipeline_cls(option.pipeline_options)  # type: ignore[arg-type]
             for format_, option in self._options.items()
+            if option.pipeline_cls is SimplePipeline
         }
 
     def convert(
@@ -41,7 +47,9 @@ class Reader:
         if format_ is InputFormat.PDF:
             document, notices = pdf.read(name, content, declines_ocr)
         else:
-            document, notices = self._read_whole(format_, name, content), []
+            with web_pages.parsed_here():
+                document, notices = self._read(format_, name, content)
+            _check(document, notices)
         write_bundle(document, PurePosixPath(name).stem, bundle)
         return notices
 
@@ -57,31 +65,63 @@ class Reader:
             raise errors.UnsupportedType(detail=f"the format {format_.value} {reason}")
         return format_
 
-    def _read_whole(self, format_: InputFormat, name: str, content: bytes) -> DoclingDocument:
+    def _read(
+        self, format_: InputFormat, name: str, content: bytes
+    ) -> tuple[DoclingDocument, list[Notice]]:
+        convert = partial(self._run, format_, name)
+        if format_ in office.FORMATS:
+            return office.read(format_, content, convert)
         if formats.is_plain_text(format_):
             content = as_utf8(content, is_html=format_ is InputFormat.HTML)
-        result = self._run(format_, name, repaired(format_, content))
-        if result.errors:
-            raise ConversionError(*(error.error_message for error in result.errors))
-        document = result.document
-        has_text = document.tables or any(item.text.strip() for item in document.texts)
-        if not has_text and not any(picture.image for picture in document.pictures):
-            raise errors.NoText(detail="Docling found no text, table or picture")
-        return document
+            if format_ is InputFormat.CSV:
+                return csv_files.read(content, convert), []
+            if format_ is not InputFormat.HTML:
+                limits.check_text(content)
+            if format_ is InputFormat.MD:
+                content = markdown.with_raised_text_spelt_out(content)
+        return convert(content), []
 
-    def _run(
-        self, format_: InputFormat, name: str, content: bytes, pages: PageRange = DEFAULT_PAGE_RANGE
-    ) -> ConversionResult:
+    def _run(self, format_: InputFormat, name: str, content: bytes) -> DoclingDocument:
         """As `DocumentConverter.convert` does, which cannot be told the format."""
         option = self._options[format_]
-        limits = DocumentLimits(page_range=pages)
-        source = InputDocument(
-            io.BytesIO(content), format_, option.backend, option.backend_options, name, limits
-        )
-        try:
-            if not source.valid:
-                [error] = build_invalid_input_errors(source)
-                raise ConversionError(error.error_message) from get_input_rejection_cause(source)
-            return self._pipelines[format_].execute(source, raises_on_error=True)
-        finally:
-            source.release()
+        backend = WorkbookBackend if format_ is InputFormat.XLSX else option.backend
+        with _own_causes():
+            source = InputDocument(
+                io.BytesIO(content), format_, backend, option.backend_options, name
+            )
+            try:
+                if not source.valid:
+                    [error] = build_invalid_input_errors(source)
+                    raise ConversionError(error.error_message) from get_input_rejection_cause(
+                        source
+                    )
+                result = self._pipelines[format_].execute(source, raises_on_error=True)
+            finally:
+                source.release()
+        if result.errors:
+            raise ConversionError(*(error.error_message for error in result.errors))
+        return result.document
+
+
+@contextmanager
+def _own_causes() -> Iterator[None]:
+    """Docling wraps what our code raises inside it in errors of its own."""
+    try:
+        yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, errors.Failure):
+            cause = cause.__cause__
+        if cause:
+            raise cause from None
+        raise
+
+
+def _check(document: DoclingDocument, notices: list[Notice]) -> None:
+    for table in document.tables:
+        limits.check_table(table.data.num_rows, table.data.num_cols)
+    has_text = document.tables or any(item.text.strip() for item in document.texts)
+    if not has_text and not any(picture.image for picture in document.pictures):
+        if Notice(Lack.IMPORTED_TEXT) in notices:
+            raise errors.ImportedTextOnly(detail="the body holds nothing but altChunk parts")
+        raise errors.NoText(detail="Docling found no text, table or picture")

@@ -1,0 +1,58 @@
+"""Moves text that Word shows to where Docling looks for it."""
+
+from lxml import etree
+
+from trio_adapter.worker.office.drawn_text import Line, smartart_lines
+from trio_adapter.worker.office.markup import Element, beside, current, find, name_of
+from trio_adapter.worker.office.package import Package
+from trio_adapter.worker.office.word_styles import Styles, add_run, put_in_list
+
+WRAPPED = rb"<w:(?:dir|bdo|customXml|ruby)[\s>]"
+_BULLETS = 2**31 - 1  # a list that no document defines, which Docling takes for bullets
+
+
+def accept_tracked_moves(package: Package, part: str) -> None:
+    """Docling skips the text at both ends of a move."""
+    root = package.parse(part)
+    for origin in root.findall(".//{*}moveFrom"):
+        origin.clear()
+        origin.tag = beside(root, "del")  # on a paragraph's mark, this keeps it from being counted
+    etree.strip_tags(root, beside(root, "moveTo"))
+    package.store(part, root)
+
+
+def unwrap_text(package: Package, part: str) -> None:
+    """Docling skips text with a stated direction, in custom tags, or under a phonetic guide."""
+    root = package.parse(part)
+    for guide in root.findall(".//{*}r/{*}ruby"):
+        for run in reversed(guide.findall("{*}rubyBase/*")):
+            guide.getparent().addnext(run)
+    etree.strip_elements(root, beside(root, "ruby"), beside(root, "customXmlPr"))
+    etree.strip_tags(root, *(beside(root, name) for name in ("dir", "bdo", "customXml")))
+    package.store(part, root)
+
+
+def write_out_word_drawings(package: Package, part: str) -> None:
+    """The text of SmartArt, and of the old kind of WordArt, follows the paragraph that holds it."""
+    root, styles, links = package.parse(part), Styles(package, part), package.links(part)
+    for drawing in reversed(list(current(root, "relIds", "textpath"))):
+        anchor = next(drawing.iterancestors("{*}p"), None)
+        if anchor is None or not styles.is_shown(drawing) or _is_hidden(drawing):
+            continue
+        if name_of(drawing) == "relIds":
+            lines = smartart_lines(package, links, drawing)
+        else:
+            lines = [Line(0, text)] if (text := drawing.get("string")) else []
+        for line in reversed(lines):
+            anchor.addnext(paragraph := anchor.makeelement(anchor.tag))
+            add_run(paragraph, line.text)
+            if lines[1:]:
+                put_in_list(paragraph, _BULLETS, line.depth)
+    package.store(part, root)
+
+
+def _is_hidden(drawing: Element) -> bool:
+    labels = (find(frame, "docPr") for frame in drawing.iterancestors("{*}inline", "{*}anchor"))
+    return "visibility:hidden" in drawing.getparent().get("style", "") or any(
+        label is not None and label.get("hidden") in {"1", "true"} for label in labels
+    )

@@ -107,7 +107,7 @@ NEEDED = {
     "accept_tracked_moves": [("a.docx", lambda: moved(make_docx(), BODY, TEXT), TEXT)],
     "unwrap_text": [("a.docx", lambda: word(f"<w:p><w:dir>{run(TEXT)}</w:dir></w:p>"), TEXT)],
     "spell_out_raised_text": [
-        ("a.docx", lambda: word(heading("2", look='<w:vertAlign w:val="superscript"/>')), "sup")
+        ("a.docx", lambda: word(heading("2", look='<w:vertAlign w:val="superscript"/>')), "2</sup>")
     ],
     "write_out_numbers": [
         (

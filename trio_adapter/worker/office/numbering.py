@@ -30,8 +30,7 @@ class List:
 
     def advance(self, counts: dict[int, int], depth: int) -> None:
         for above in range(depth):  # a level that is skipped counts as begun
-            if above not in counts:
-                counts[above] = self.restarts.pop(above, self.start_at(above))
+            counts.setdefault(above, self.start_at(above))
         following = counts[depth] + 1 if depth in counts else self.start_at(depth)
         counts[depth] = self.restarts.pop(depth, following)
         for below in DEPTHS[depth + 1 :]:

@@ -19,7 +19,34 @@ FONTS = {
     + "] >>",
     "Bullets": "/Subtype /Type1 /BaseFont /Helvetica /Encoding << /Differences [42 /uniF0B7] >>",
 }
+MARKS = [*range(0x941, 0x949), 0x94D, 0xE31, *range(0xE34, 0xE3B), *range(0xE47, 0xE4F)]
+# Its codes are Unicode's. Letters are half as wide as high, Chinese ones square, marks of no width.
+ANY_SCRIPT = (
+    "/Subtype /Type0 /BaseFont /ABCDEF+Any /Encoding /Identity-H /DescendantFonts [<< /Type /Font"
+    " /Subtype /CIDFontType2 /BaseFont /ABCDEF+Any /DW 500 /W [32 32 250 12288 65535 1000 "
+    + " ".join(f"{mark} [0]" for mark in MARKS)
+    + "] /CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> >>]"
+)
 PASSWORD_PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
+
+
+@dataclass
+class Text:
+    """In any script, drawn from left to right at a place of its own."""
+
+    x: float
+    y: float
+    text: str
+    size: float = 10
+    is_hidden: bool = False
+
+    def drawing(self):
+        codes, mode = self.text.encode("utf-16-be").hex(), 3 * self.is_hidden
+        return f"BT /Any {self.size} Tf {mode} Tr {self.x} {self.y} Td <{codes}> Tj ET"
+
+
+def column(lines, x=72, y=700, pitch=13, **options):
+    return [Text(x, y - pitch * n, line, **options) for n, line in enumerate(lines) if line]
 
 
 @dataclass
@@ -29,11 +56,13 @@ class Page:
     pictures: tuple = ()  # left, bottom, width and height
     jpeg: bytes = b""  # what they show, if not plain grey
     is_broken: bool = False
+    texts: tuple = ()
 
     def drawing(self):
         images = [f"q {w} 0 0 {h} {x} {y} cm /Picture Do Q" for x, y, w, h in self.pictures]
         lines = [f"<{self._codes(line).hex()}> Tj T*" for line in self.text.splitlines()]
-        return " ".join([*images, f"BT /{self.font} 10 Tf 14 TL 40 750 Td", *lines, "ET"]).encode()
+        text = [f"BT /{self.font} 10 Tf 14 TL 40 750 Td", *lines, "ET"]
+        return " ".join([*images, *text, *(each.drawing() for each in self.texts)]).encode()
 
     def _codes(self, line):
         if self.font == "Numbered":  # in the glyph order of most TrueType fonts
@@ -68,6 +97,9 @@ def pdf_of(*pages, password=None):
         return f"{number} 0 R"
 
     fonts = " ".join(f"/{name} {add(f'/Type /Font {font}')}" for name, font in FONTS.items())
+    if letters := {letter for page in pages for each in page.texts for letter in each.text}:
+        letter_map = add("", _letter_map(letters))
+        fonts += f" /Any {add(f'/Type /Font {ANY_SCRIPT} /ToUnicode {letter_map}')}"
     kids = []
     for page in pages:
         resources = f"/Font << {fonts} >>"
@@ -81,6 +113,12 @@ def pdf_of(*pages, password=None):
         kids.append(add(f"/Type /Page /Parent 2 0 R {entries}"))
     objects[1] = f"<< /Type /Pages /Count {len(kids)} /Kids [{' '.join(kids)}] >>".encode()
     return _file_of(objects, trailer)
+
+
+def _letter_map(letters):
+    pairs = (f"1 beginbfchar\n<{ord(c):04x}> <{ord(c):04x}>\nendbfchar\n" for c in sorted(letters))
+    codes = "1 begincodespacerange\n<0000> <ffff>\nendcodespacerange\n"
+    return f"begincmap\n{codes}{''.join(pairs)}endcmap\n".encode()
 
 
 def _file_of(objects, trailer):

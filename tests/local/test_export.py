@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 from openpyxl.drawing.image import Image as SheetImage
 from PIL import Image
+from pypdf import PdfWriter
 
 from tests import documents
 from tests.documents import deck_of, photo
@@ -95,3 +96,19 @@ def test_the_json_is_doclings_own(local, suffix):
 def test_a_table_keeps_its_header(local):
     [table] = local.index(documents.make_docx(), "a.docx").tables
     assert (table.rows, table.table_header) == (documents.TABLE, documents.TABLE[:1])
+
+
+def test_the_markdown_of_a_pdf_is_doclings_own(local):
+    from docling_core.types.doc import DoclingDocument, ImageRefMode
+
+    from trio_adapter.worker.flat_markdown import flat_markdown
+
+    page = Page("Fees\nfee_due < 5 & *rising*", pictures=[(0, 0, 320, 240)], jpeg=photo())
+    writer, parent = PdfWriter(io.BytesIO(pdf_of(page))), None
+    for title in ["Fees", *(f"Level <{level}>" for level in range(2, 8))]:
+        parent = writer.add_outline_item(title=title, page_number=0, parent=parent)
+    writer.write(file := io.BytesIO())
+    bundle = local.bundle(file.getvalue(), "a.pdf")
+    document = DoclingDocument.model_validate_json(bundle.read("a.json"))
+    theirs = document.export_to_markdown(image_mode=ImageRefMode.REFERENCED)
+    assert bundle.read("a.md").decode() == flat_markdown(document) == theirs

@@ -3,8 +3,10 @@
 import io
 
 import pytest
+from pypdf import PdfWriter
+from pypdf.generic import ArrayObject, BooleanObject, DictionaryObject, NameObject
 
-from tests.local.pdfs import Page, pdf_of, scan
+from tests.local.pdfs import WHOLE_PAGE, Page, Text, pdf_of, scan
 from tests.peers.docling import converter
 from trio_adapter import errors
 
@@ -14,6 +16,10 @@ STRIPS = Page(pictures=[(0, 99 * n, 612, 99) for n in range(8)])
 METRIC = "unreadable_pages_total"
 
 
+def scan_with(*texts):
+    return Page(pictures=[WHOLE_PAGE], texts=texts)
+
+
 @pytest.mark.parametrize(
     "pages",
     [
@@ -21,6 +27,8 @@ METRIC = "unreadable_pages_total"
         [TEXT, STRIPS, STRIPS],
         [TEXT, *[Page(pictures=[(26, 20, 560, 750)])] * 2],
         *([scan(number)] for number in ["7", "- 7 -", "vii", "Page 7 of 12", "7/12", "Seite 7"]),
+        [scan_with(Text(430, 20, "Scanned with PocketScan", 8))],
+        [scan_with(Text(90, 770, "Case 24-118 Document 7 Filed 03/09/24"), Text(300, 90, "3"))],
         [Page(WORDS, "Named")],
         [Page(WORDS, "Numbered")],
         [TEXT, scan(), Page("A note", "Named")],
@@ -40,7 +48,10 @@ def test_a_mostly_unreadable_pdf_needs_ocr_unless_ocr_is_declined(local, pages):
         ([TEXT, scan("Our team"), scan("Results for 2024")], 0),
         ([TEXT, *[Page("2", pictures=[(100, 300, 400, 300)])] * 2], 0),
         ([TEXT, Page("*Oban\n* Mull\n*Iona", "Bullets")], 0),
+        ([TEXT, *[scan_with(Text(90, 400, "Thank you", 30), Text(430, 20, "Harbour Ltd"))] * 2], 0),
+        ([TEXT, *[Page(texts=[Text(430, 20, "Left blank on purpose")])] * 2], 0),
         ([TEXT, scan()], 1),
+        ([TEXT, scan_with(Text(500, 20, "HARB-000412"))], 1),
         ([TEXT, TEXT, TEXT, scan("4"), Page("A note", "Named")], 2),
         ([BROKEN, TEXT, TEXT], 1),
     ],
@@ -70,12 +81,31 @@ def test_a_pdf_that_only_restricts_editing_is_read(local):
     assert WORDS in local.index(pdf_of(TEXT, password=""), "a.pdf").text
 
 
-def test_a_pdf_read_in_ranges_is_the_same_as_one_read_whole(local):
+def test_a_long_pdf_has_all_its_pages_and_doclings_own_form(local):
+    from docling_core.types.doc import DoclingDocument
     from docling_core.types.io import DocumentStream
 
     content = pdf_of(*(Page(f"Line one of {n}\nLine two of {n}") for n in range(41)))
-    whole = converter().convert(DocumentStream(name="a.pdf", stream=io.BytesIO(content)))
-    assert local.json(content, "a.pdf") == whole.document.export_to_dict()
+    theirs = converter().convert(DocumentStream(name="a.pdf", stream=io.BytesIO(content))).document
+    ours = DoclingDocument.model_validate(local.json(content, "a.pdf"))
+    assert (ours.origin, ours.pages) == (theirs.origin, theirs.pages)
+    for item, their_item in zip(ours.texts, theirs.texts, strict=True):
+        [place], [their_place] = item.prov, their_item.prov
+        assert (item.text, place.page_no) == (their_item.text, their_place.page_no)
+        assert place.bbox.as_tuple() == pytest.approx(their_place.bbox.as_tuple())
+
+
+@pytest.mark.parametrize("is_dynamic", [True, False])
+def test_a_form_without_pages_of_its_own_is_named(local, is_dynamic):
+    form = PdfWriter(io.BytesIO(pdf_of(Page("Please wait..." if is_dynamic else WORDS))))
+    template = {NameObject("/Fields"): ArrayObject(), NameObject("/XFA"): ArrayObject()}
+    form.root_object[NameObject("/AcroForm")] = DictionaryObject(template)
+    form.root_object[NameObject("/NeedsRendering")] = BooleanObject(is_dynamic)
+    form.write(file := io.BytesIO())
+    if is_dynamic:
+        assert local.failure(file.getvalue(), "SECRET.pdf") == errors.DynamicForm.message
+    else:
+        assert local.index(file.getvalue(), "a.pdf").text == WORDS
 
 
 def test_pages_keep_their_numbers_after_a_range_of_broken_ones(local):

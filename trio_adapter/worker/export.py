@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from docling_core.types.doc import DoclingDocument, ImageRefMode, TableCell, TableData
 
+from trio_adapter.worker.flat_markdown import flat_markdown
 from trio_adapter.worker.json_pieces import pieces_of
 
 
@@ -27,7 +28,9 @@ def write_bundle(document: DoclingDocument, stem: str, target: BinaryIO) -> None
         table.data = SettledTable.model_construct(**dict(table.data))
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as bundle:
         _move_pictures(document, bundle)
-        markdown = document.export_to_markdown(image_mode=ImageRefMode.REFERENCED)
+        markdown = flat_markdown(document) or document.export_to_markdown(
+            image_mode=ImageRefMode.REFERENCED
+        )
         with io.BufferedWriter(bundle.open(f"{stem}.json", "w")) as member:
             member.writelines(pieces_of(document))
         bundle.writestr(f"{stem}.md", markdown)

@@ -1,0 +1,162 @@
+"""Takes running headers and footers out of the text, and keeps one of each.
+
+A line at the page's edge that recurs with other numbers, such as an invoice's, is set apart too.
+It then cuts no sentence, but every one of its kind is kept.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from trio_adapter.worker.pdf.model import Block, Box, Line, Page, Role, box_of
+
+EDGE = 1 / 4  # of the page's height
+MOST_LINES = 4  # in one header or footer
+NARROWEST_GAP = 0.9  # between it and the text, in sizes of the font
+FEWEST_PAGES = 3  # with the same line, unless they are most of the document
+
+_PAGE = (
+    r"p|pp|pg|page|seite|blatt|p[aá]g(?:ina)?|sid[ae]?|sivu|str(?:ona|ana)?|sayfa|halaman|trang"
+    r"|\u0441\u0442\u0440(?:аница)?|σελίδα|صفحة|עמוד|पृष्ठ|หน้า|페이지"
+)
+_PAGE_PHRASE = re.compile(
+    rf"(?<!\w)(?:{_PAGE})[.:]? ?\d+(?: ?(?:/|\w{{1,4}}) ?\d+)?(?!\S)|第 ?\d+ ?[页頁]|\d+ ?ページ",
+    re.IGNORECASE,
+)
+_APART = "[-|\u2013\u2014\u2022\u00b7]"
+_LONE_NUMBER = re.compile(
+    rf"(?:^|(?<= ){_APART} )(?:{_APART} ?)?(?P<number>\d{{1,6}}|[ivx]{{1,6}})"
+    rf"(?: ?/ ?\d+| of \d+)?(?: ?{_APART})?(?:$| {_APART}(?= ))"
+)
+
+
+class _Drawn(NamedTuple):
+    turn: int
+    line: Line
+    box: Box
+
+
+@dataclass(eq=False)
+class _EdgeLine:
+    page: Page
+    line: Line
+    box: Box
+    is_at_top: bool
+    words: str  # without its page number
+    offset: int | None  # of a lone number from the page's own, which stays the same
+
+    @property
+    def kind(self) -> tuple[bool, str]:
+        return self.is_at_top, re.sub(r"\d+", "0", self.words)
+
+    @property
+    def distance(self) -> float:
+        frame = self.page.frame(self.box.angle)
+        return frame.top - self.box.middle if self.is_at_top else self.box.middle - frame.bottom
+
+
+def set_apart(pages: list[Page]) -> None:
+    edges = [edge for page in pages for edge in _edges(page, len(pages))]
+    kinds = defaultdict(list)
+    for edge in edges:
+        for line in edge:
+            kinds[line.kind].append(line)
+    recurring: set[_EdgeLine] = set()
+    repeated: set[_EdgeLine] = set()
+    for series in (series for lines in kinds.values() for series in _series(lines)):
+        recurring.update(series)
+        if len({line.words for line in series}) == 1:
+            enough = min(FEWEST_PAGES, len(pages) // 2 + 1)
+            offsets = Counter(line.offset for line in series)  # a preface has numbers of its own
+            repeated.update(line for line in series if offsets[line.offset] >= enough)
+    firsts: dict[str, Block] = {}
+    for edge in edges:
+        for line in edge:
+            if line not in recurring:
+                break
+            _take_out(line, firsts if line in repeated else {})
+    for page in pages:
+        page.footers.reverse()
+
+
+def _take_out(edge: _EdgeLine, firsts: dict[str, Block]) -> None:
+    page = edge.page
+    page.lines = [line for line in page.lines if line is not edge.line]
+    if edge.words in firsts:
+        page.repeats.append((firsts[edge.words], edge.box))
+        return
+    block = Block(Role.MARGIN, [(page.number, edge.box)], [[piece] for piece in edge.line])
+    (page.headers if edge.is_at_top else page.footers).append(block)
+    firsts[edge.words] = block
+
+
+def _series(lines: list[_EdgeLine]) -> Iterator[list[_EdgeLine]]:
+    """Those at one height on pages that follow each other. Left and right pages may differ."""
+    all_series: list[list[_EdgeLine]] = []
+    open_series: list[list[_EdgeLine]] = []
+    for line in lines:
+        open_series = [s for s in open_series if line.page.number - s[-1].page.number <= 2]
+        for series in open_series:
+            last = series[-1]
+            if last.page is not line.page and abs(last.distance - line.distance) < 4:
+                series.append(line)
+                break
+        else:
+            open_series.append([line])
+            all_series.append(open_series[-1])
+    return (series for series in all_series if len(series) > 1)
+
+
+def _edges(page: Page, page_count: int) -> Iterator[list[_EdgeLine]]:
+    """The lines that are parted from the text, outermost first."""
+    if not page.lines:
+        return
+    angle = max(page.lines, key=lambda line: len(line[0].text))[0].box.angle
+    level = [
+        _Drawn(turn, line, box_of(line))
+        for turn, line in enumerate(page.lines)
+        if line[0].box.angle == angle
+    ]
+    level.sort(key=lambda each: each.box.middle)
+    frame = page.frame(angle)
+    for is_at_top, inwards in [(True, level[::-1]), (False, level)]:
+        lines: list[_EdgeLine] = []
+        parted = 0
+        for at, (_, line, box) in enumerate(inwards[:MOST_LINES], 1):
+            lines.append(_EdgeLine(page, line, box, is_at_top, *_wording(line, page, page_count)))
+            if lines[-1].distance > EDGE * frame.height or _are_rows(inwards[at - 1 : at + 2]):
+                break
+            if at == len(inwards) or _are_parted(*inwards[at - 1 : at + 1]):
+                parted = at
+        yield lines[:parted]
+
+
+def _are_rows(lines: list[_Drawn]) -> bool:
+    """A table's header, repeated on each page, belongs to its rows."""
+    return len(lines) > 1 and all(
+        len(upper.line) == len(lower.line) > 1
+        and all(a.box.gap_to(b.box) < 0 for a, b in zip(upper.line, lower.line, strict=True))
+        for upper, lower in pairwise(lines)
+    )
+
+
+def _are_parted(outer: _Drawn, inner: _Drawn) -> bool:
+    """By a gap, or by being drawn at another time."""
+    gap = max(outer.box.bottom, inner.box.bottom) - min(outer.box.top, inner.box.top)
+    is_in_turn = abs(outer.turn - inner.turn) == 1
+    return gap > (NARROWEST_GAP * outer.line[0].size if is_in_turn else 0)
+
+
+def _wording(line: Line, page: Page, page_count: int) -> tuple[str, int | None]:
+    texts, offset = [], None
+    for piece in line:
+        text = _PAGE_PHRASE.sub("", piece.text)
+        if offset is None and (lone := _LONE_NUMBER.search(text)):
+            number = int(lone["number"]) if lone["number"].isdigit() else page.number
+            if number <= page_count:  # any higher one may number a ticket or an invoice
+                text, offset = text[: lone.start()] + text[lone.end() :], number - page.number
+        texts.append(text)
+    return " ".join(" ".join(texts).split()), offset

@@ -1,8 +1,10 @@
 """Large documents through the `local` upstream, each beside Docling's bare conversion of it.
 
-`python -m benchmarks.local_documents FILE` is that bare conversion, and prints what it cost.
+`python -m benchmarks.local_documents FILE` is that bare conversion, and prints what it cost. For a
+PDF it is only what the worker must ask of the parser: the lines of each page.
 """
 
+import io
 import json
 import random
 import re
@@ -12,12 +14,15 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from PIL import Image, ImageDraw
+
 from benchmarks.measurements import ratio
 from benchmarks.rig import cpu_seconds
 from tests import ROOT, documents
-from tests.local.pdfs import Page, pdf_of
+from tests.local.pdfs import WHOLE_PAGE, Page, Text, pdf_of
 from tests.peers.adapter import MIB, Adapter
 from tests.peers.docling import converter
+from trio_adapter import errors
 
 WORDS = ["harbour", "ferry", "tide", "of", "the", "cargo", "and", "pilot", "a", "manifest", "berth"]
 
@@ -45,6 +50,15 @@ def text_pdf(pages):
     return pdf_of(*map(Page, texts)), "text.pdf"
 
 
+def scanned_pdf():
+    """Four sheets of A4, in colour at 600 dpi, with a scanner's stamp."""
+    sheet, file = Image.new("RGB", (4960, 7016), "ivory"), io.BytesIO()
+    ImageDraw.Draw(sheet).text((400, 400), "\n".join([" ".join(WORDS)] * 45), "black", font_size=99)
+    sheet.save(file, "JPEG")
+    page = Page(pictures=[WHOLE_PAGE], jpeg=file.getvalue(), texts=[Text(480, 15, "PocketScan")])
+    return pdf_of(*[page] * 4), "scan.pdf"
+
+
 def photo_deck(photos):
     return documents.deck_of(documents.photo(n, (1200, 900)) for n in range(photos)), "deck.pptx"
 
@@ -53,7 +67,7 @@ def peak_mib(pid):
     return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
-def through_a_worker(rig, content, name, **settings):
+def through_a_worker(rig, content, name, cause=None, **settings):
     with Adapter(rig.folder, **settings) as adapter:
         adapter.convert(documents.make_md(), "warm.md")
         [worker] = adapter.workers
@@ -65,7 +79,10 @@ def through_a_worker(rig, content, name, **settings):
                 mib, seconds = peak_mib(worker.pid), cpu_seconds(worker) - idle
             except (OSError, TypeError):
                 time.sleep(0.05)
-            status = adapter.poll(task, wait=0.05)["task_status"]
+            status = (answer := adapter.poll(task, wait=0.05))["task_status"]
+        if cause:
+            assert answer["error_message"] == cause.message
+            return Cost(peak_mib(worker.pid), seconds)
         result = adapter.http.get(f"/v1/result/{task}").raise_for_status().content
     return Cost(mib, seconds, len(result))
 
@@ -76,10 +93,20 @@ def bare(rig, content, name):
     return Cost(*json.loads(subprocess.check_output(command, cwd=ROOT)))
 
 
-def memory_row(what, ours, docling, target=None):
-    beside = f"{docling.mib:.0f} MiB bare Docling" if docling else ""
+def memory_row(what, ours, docling, target=None, baseline="bare Docling"):
+    beside = f"{docling.mib:.0f} MiB {baseline}" if docling else ""
     met = target and ours.mib <= target
     return f"{what}, memory", f"{ours.mib:.0f} MiB", beside, target and f"{target} MiB", met
+
+
+def local_pdfs(rig):
+    document = text_pdf(500)
+    ours, parser = through_a_worker(rig, *document), bare(rig, *document)
+    yield memory_row("A text PDF of 500 pages", ours, parser, 300, "the parser alone")
+    yield ratio("The same, CPU", ours.seconds, parser.seconds, "the parser alone", 1.4)
+    yield memory_row("A text PDF of 1,000 pages", through_a_worker(rig, *text_pdf(1000)), None, 350)
+    refusal = through_a_worker(rig, *scanned_pdf(), errors.NeedsOcr)
+    yield memory_row("Refusing a scan of four pages at 600 dpi", refusal, None, 400)
 
 
 def local_documents(rig):
@@ -89,10 +116,7 @@ def local_documents(rig):
     ours, docling = measure(workbook(240_000))
     yield memory_row("A workbook of 240,000 cells", ours, docling, 1100)
     yield ratio("The same, CPU", ours.seconds, docling.seconds, "bare Docling", 2)
-    ours, docling = measure(text_pdf(500))
-    yield memory_row("A text PDF of 500 pages", ours, docling, 600)
-    yield ratio("The same, CPU", ours.seconds, docling.seconds, "bare Docling", None)
-    yield memory_row("A text PDF of 1,000 pages", through_a_worker(rig, *text_pdf(1000)), None, 900)
+    yield from local_pdfs(rig)
     deck = photo_deck(80)
     ours, docling = measure(deck)
     yield memory_row("A deck of 80 JPEG photos", ours, docling)
@@ -116,8 +140,19 @@ def local_documents_tenfold(rig):
         yield ratio("The same, CPU", ten.seconds, one.seconds, "at a tenth", 15)
 
 
+def parse_lines(file):
+    from docling_parse.pdf_parser import DoclingPdfParser
+
+    from trio_adapter.worker.pdf.source import LINES
+
+    parsed = DoclingPdfParser().load(file, content_config=LINES)
+    for number in range(1, parsed.number_of_pages() + 1):
+        parsed.get_page(number)
+        parsed.unload_pages((number, number + 1))
+
+
 if __name__ == "__main__":
-    docling = converter()
+    docling, source = converter(), Path(sys.argv[1])
     before = time.process_time()
-    docling.convert(Path(sys.argv[1]))
+    (parse_lines if source.suffix == ".pdf" else docling.convert)(source)
     print(json.dumps([peak_mib("self"), time.process_time() - before]))

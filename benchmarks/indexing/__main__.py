@@ -1,62 +1,51 @@
-"""`python -m benchmarks.indexing [--without-docling-serve]` prints a Markdown table."""
+"""`python -m benchmarks.indexing ` prints two short Markdown tables, or with `--full` all."""
 
 import argparse
 import json
 import os
 import subprocess
-from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-from benchmarks.indexing import long, planted
+from benchmarks.indexing import long, planted, tables
 from benchmarks.indexing.scores import score
+from benchmarks.indexing.trials import KINDS, TRIALS
 from tests.peers.adapter import Adapter, free_port
 from tests.real.docling_serve import LAUNCHER
 from tests.real.programs import PEERS, running, wait_for_url
 
 VERSIONS = ["1.5.4", "1.5.7"]
-KINDS = list(planted.MAKERS | long.MAKERS)
-OFFICE_AND_WEB = ["docx", "pptx", "xlsx", "md", "html"]
-
-
-class Trial(NamedTuple):
-    docling: str
-    parser: str
-    kinds: list
-
-
-TRIALS = [
-    Trial("none", "", KINDS),
-    Trial("none", "*:legacy-R", ["docx", "pdf", "txt"]),
-    Trial("none", "*:native-P", ["docx", "md"]),
-    Trial("adapter, local", "*:docling", [*OFFICE_AND_WEB, "pdf", "scan.pdf"]),
-    Trial("adapter, local", "*:docling-R", ["docx", "pdf"]),
-    # -P has larger chunks. This shows how much of its gain is owed to their size alone.
-    Trial("adapter, local", "*:docling-F(chunk_ts=2000)", ["docx"]),
-    Trial("adapter, local", "*:docling-P", [*OFFICE_AND_WEB, "pdf"]),
-    # The tests' docling-serve has no models, so it reads no PDF.
-    Trial("docling-serve", "*:docling-P", OFFICE_AND_WEB),
-    Trial("adapter, docling-serve", "*:docling-P", OFFICE_AND_WEB),
-]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--without-docling-serve", action="store_true")
     parser.add_argument("--keep", type=Path, help="A new folder in which to leave all that is made")
+    parser.add_argument("--full", action="store_true", help="A row for each type and setting")
+    parser.add_argument("--only", choices=KINDS, help="One type")
     options = parser.parse_args()
     facts = {kind: planted.Facts() for kind in planted.MAKERS}
     files = {f"facts.{kind}": make(facts[kind]) for kind, make in planted.MAKERS.items()}
     files |= {f"long.{kind}": make() for kind, make in long.MAKERS.items()}
+    trials = [trial.of_only(options.only) if options.only else trial for trial in TRIALS]
+    trials = [trial for trial in trials if trial.kinds and (options.full or trial.name)]
+    needs_docling_serve = any("docling-serve" in trial.docling for trial in trials)
     with ExitStack() as stack:
         root = (options.keep or Path(stack.enter_context(TemporaryDirectory()))).resolve()
         root.mkdir(exist_ok=True)
-        urls = stack.enter_context(doclings(root, not options.without_docling_serve))
-        trials = [trial for trial in TRIALS if trial.docling in urls]
+        urls = stack.enter_context(
+            doclings(root, needs_docling_serve and not options.without_docling_serve)
+        )
+        trials = [trial for trial in trials if trial.docling in urls]
         stores = {version: run(version, root, trials, urls, files) for version in VERSIONS}
-        print_table(trials, stores, facts)
+        scores = {
+            (trial, kind): {v: score(stores[v][n], kind, facts.get(kind)) for v in VERSIONS}
+            for kind in KINDS
+            for n, trial in enumerate(trials)
+            if kind in trial.kinds
+        }
+    print(tables.in_full(scores) if options.full else tables.in_short(scores))
 
 
 @contextmanager
@@ -115,25 +104,6 @@ def run(version, root, trials, urls, files):
     if ended.returncode:
         raise SystemExit(ended.stderr[-4000:])
     return [Path(store) for store in variables]
-
-
-def print_table(trials, stores, facts):
-    print(
-        "| Type | Docling | `LIGHTRAG_PARSER` | LightRAG | Facts | Not indexed | With heading"
-        " | Whole | With header | Tokens in chunks |\n" + "|---" * 10 + "|"
-    )
-    for kind in KINDS:
-        for number, trial in enumerate(trials):
-            if kind not in trial.kinds:
-                continue
-            versions_by_score = defaultdict(list)
-            for version in VERSIONS:
-                found = score(stores[version][number], kind, facts.get(kind))
-                versions_by_score[found].append(version)
-            parser = f"`{trial.parser}`" if trial.parser else "unset"
-            for found, versions in versions_by_score.items():
-                which = "both" if versions == VERSIONS else versions[0]
-                print(f"| {' | '.join([kind, trial.docling, parser, which, *found])} |")
 
 
 if __name__ == "__main__":

@@ -4,15 +4,15 @@ LightRAG fails a document whose text it has already, so the table's heading diff
 """
 
 import random
-import textwrap
 
 import docx
 import openpyxl
 import pptx
+from reportlab.platypus import Table
 
-from benchmarks.indexing.pdfs import pdf_of
 from benchmarks.indexing.planted import html_page
 from tests.documents import saved
+from tests.local import reports
 
 WORDS = ["ferry", "tide", "crew", "cargo", "north", "quay", "waits", "loads", "before", "the"]
 PARAGRAPHS_IN_SECTIONS = [2, 9, 4, 20, 1, 12, 6, 16]
@@ -88,8 +88,11 @@ def make_html():
 
 
 def make_pdf():
-    lines = make_txt().decode().splitlines()
-    return pdf_of([part for line in lines for part in textwrap.wrap(line, 70) or [""]])
+    story = []
+    for heading, paragraphs in SECTIONS.items():
+        story += [reports.heading(heading), *map(reports.paragraph, paragraphs)]
+    story += [reports.heading("Print"), Table(TABLE, repeatRows=1)]
+    return reports.pdf_of(story, "Harbour handbook")
 
 
 MAKERS = {

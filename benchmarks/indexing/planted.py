@@ -15,9 +15,10 @@ from PIL import Image, ImageDraw
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
+from reportlab import platypus
 
-from benchmarks.indexing.pdfs import pdf_of
 from tests.documents import _data_uri, picture, saved
+from tests.local import reports
 
 
 class Facts(dict):
@@ -144,8 +145,21 @@ def html_page(body):
 
 
 def make_pdf(facts):
-    lines = [facts["heading"], f"The key is {facts['paragraph']}.", *["More follows."] * 60]
-    return pdf_of([*lines, facts["second page"]], picture("JPEG"))
+    """Some of its facts are phrases, which count only if no other word comes between."""
+    facts["word split at a line's end"] = "harbourmaster of Oban"
+    facts["sentence over two pages"] = "lie at the north quay"
+    filler = "The harbourmaster has agreed with the owners that, from next spring, all of"
+    story = [
+        reports.heading(facts["heading"]),
+        reports.paragraph(f"The key is {facts['paragraph']}."),
+        reports.paragraph(f"{filler} the dues go to the harbour-<br/>master of Oban."),
+        platypus.Table([["Port", "Ships"], [facts["table"], "12"]]),
+        platypus.Image(picture("JPEG"), 120, 80),
+        reports.paragraph(f"{filler} the ferries lie at the"),
+        platypus.PageBreak(),
+        reports.paragraph(f"north quay. It is called {facts['second page']}."),
+    ]
+    return reports.pdf_of(story, facts["running header"])
 
 
 def make_scan(facts):

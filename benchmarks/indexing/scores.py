@@ -6,12 +6,22 @@ from typing import NamedTuple
 from benchmarks.indexing import long
 
 
+class Share(NamedTuple):
+    found: int
+    of: int
+
+    def __str__(self):
+        return f"{self.found}/{self.of}"
+
+
 class Score(NamedTuple):
-    facts: str = ""
+    facts: Share | str = ""
     missing: str = ""
-    paragraphs_with_heading: str = ""
-    whole_paragraphs: str = ""
-    rows_with_header: str = ""
+    paragraphs_with_heading: Share | str = ""
+    whole_paragraphs: Share | str = ""
+    whole_sentences: Share | str = ""
+    rows_with_header: Share | str = ""
+    rows_on_a_line: Share | str = ""
     tokens: str = ""
 
 
@@ -47,7 +57,7 @@ def _chunks(store, name):
 
 
 def _score_facts(store, name, facts):
-    text = "\n".join(text for text, _ in _chunks(store, name))
+    text = " ".join(word for text, _ in _chunks(store, name) for word in text.split())
     found = {place: word in text for place, word in facts.items()}
     if "scan" not in name:
         found["picture"] = "<drawing" in text and any(store.rglob(f"{name}.parsed/*.assets/*"))
@@ -74,9 +84,16 @@ def _score_cuts(chunks, kind):
         cells["whole_paragraphs"] = _share(together(first, last) for _, first, last in ends)
     if kind in long.WITH_TABLE:
         cells["rows_with_header"] = _share(together(*long.HEADER, row[0]) for row in long.ROWS)
+    if kind == "pdf":
+        lines = {" ".join(line.split()) for text, _ in chunks for line in text.splitlines()}
+        cells["rows_on_a_line"] = _share(" ".join(row) in lines for row in long.ROWS)
+        words = "\n".join(" ".join(text.split()) for text, _ in chunks)
+        paragraphs = (each for section in long.SECTIONS.values() for each in section)
+        sentences = (each for paragraph in paragraphs for each in paragraph.split(". "))
+        cells["whole_sentences"] = _share(sentence in words for sentence in sentences)
     return cells
 
 
 def _share(results):
     results = list(results)
-    return f"{sum(results)}/{len(results)}"
+    return Share(sum(results), len(results))

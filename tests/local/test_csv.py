@@ -2,6 +2,8 @@
 
 import pytest
 
+from trio_adapter import errors
+
 TABLE = "Boat,Berth,Fee\nTern,4,12.50\nPetrel,7,80\n"
 INDEXED = "[Boat|Berth|Fee] [Tern|4|12.50] [Petrel|7|80]"
 
@@ -38,9 +40,18 @@ def test_notes_above_the_header_become_text(local, above, notes):
         ("Boat,Fee,Note\nTern,4\nGull,5,a;b\n", ["[Boat|Fee|Note] [Tern|4|] [Gull|5|a;b]"]),
         ("Start\n07:30\n08:15\n", ["[Start] [07:30] [08:15]"]),
         ("Note\nFog\nIce; snow\n", ["[Note] [Fog] [Ice; snow]"]),
+        ("Note\nFog\nIce, snow\nRain\n", ["[Note] [Fog] [Ice, snow] [Rain]"]),
+        ("a,b,c\n1,x;y\n2,x;y\n3,x;y,z\n", ["[a|b|c] [1|x;y|] [2|x;y|] [3|x;y|z]"]),
+        ("Oban, May\nNet, due\na;b\nx;1,5\n", ["Oban, May", "Net, due", "[a|b] [x|1,5]"]),
+        ('a,b\n1, "Tern" class\n', ['[a|b] [1| "Tern" class]']),
+        ('a, b\n1, "Tern,Gull"\n', ["[a|b] [1|Tern,Gull]"]),
         ("Boat:Fee\nTern:4\n", ["[Boat|Fee] [Tern|4]"]),
         ("Song,Era\n'Twas,'90s\n", ["[Song|Era] ['Twas|'90s]"]),
     ],
 )
 def test_a_header_is_not_taken_for_a_note_nor_punctuation_for_a_delimiter(local, text, lines):
     assert local.index(text.encode(), "a.csv").lines == lines
+
+
+def test_a_quote_that_never_closes_does_not_swallow_the_rows_below(local):
+    assert local.failure(b'a,b\n1,"x\n2,y\n', "a.csv") == errors.CouldNotConvert.message

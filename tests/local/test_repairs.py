@@ -6,12 +6,16 @@ from functools import partial
 
 import docx
 import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from tests import documents
 from tests.documents import TEXT, make_docx, make_pptx, make_xlsx
 from tests.local.office_files import (
+    SCHEMAS,
     SLIDE,
     WORD_SMARTART,
+    A,
     comparison,
     deck,
     heading,
@@ -22,6 +26,7 @@ from tests.local.office_files import (
     run,
     slide_smartart,
     text_box,
+    with_part,
     with_smartart,
     word,
 )
@@ -70,6 +75,27 @@ def with_a_header():
     return documents.saved(document)
 
 
+def with_a_chart_beside_its_picture():
+    data = CategoryChartData()
+    data.categories = ["May"]
+    data.add_series("Landings", [4])
+    charts = f"{SCHEMAS}/drawingml/2006/chart"
+    chart = (
+        f'<w:r><w:drawing><wp:inline><a:graphic {A}><a:graphicData uri="{charts}">'
+        f'<c:chart xmlns:c="{charts}" r:id="rId90"/></a:graphicData></a:graphic></wp:inline>'
+        "</w:drawing></w:r>"
+    )
+    package = edited(make_docx(), BODY, "(?<=</w:drawing></w:r>)", chart)
+    return with_part(package, BODY, "chart", "chart1.xml", data.xml_bytes(XL_CHART_TYPE.PIE))
+
+
+DROP_DOWN = (
+    f'<w:p>{run("Port: ")}<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:ddList>'
+    '<w:result w:val="1"/><w:listEntry w:val="Oban"/><w:listEntry w:val="Mull"/></w:ddList>'
+    "</w:ffData></w:fldChar></w:r><w:r><w:instrText>FORMDROPDOWN</w:instrText></w:r>"
+    '<w:r><w:fldChar w:fldCharType="end"/></w:r></w:p>'
+)
+
 # For each repair, files that Docling cannot read without it: a name, a maker and the right words.
 NEEDED = {
     "use_transitional_namespaces": [
@@ -116,6 +142,8 @@ NEEDED = {
             "Article III Dues",
         )
     ],
+    "write_out_choices": [("a.docx", lambda: word(DROP_DOWN), "Port: Mull")],
+    "part_charts_from_pictures": [("a.docx", with_a_chart_beside_its_picture, "Landings")],
     "write_out_word_drawings": [
         ("a.docx", lambda: with_smartart(word(WORD_SMARTART), BODY, [TEXT]), TEXT)
     ],

@@ -13,6 +13,7 @@ from tests.local.office_files import (
     text_box,
     with_smartart,
 )
+from tests.local.packages import edited
 
 
 def shown(local, package):
@@ -21,13 +22,13 @@ def shown(local, package):
     return [line.lstrip("# ") for line in indexed.lines]
 
 
-def grid(*rows):
+def grid(*rows, by_column=True):
     """Text boxes in two columns. A row is its height and its two texts."""
     boxes, top = [], 1
     for height, *texts in rows:
         boxes += [text_box(text, 1 + 4 * n, top, 3, height) for n, text in enumerate(texts)]
         top += height + 0.1
-    return deck(*boxes)
+    return deck(*boxes[::2], *boxes[1::2]) if by_column else deck(*boxes)
 
 
 @pytest.mark.parametrize(("hidden", "points"), [(0, ["Master", "Mate", "Cook", "Pilot"]), (1, [])])
@@ -55,7 +56,13 @@ def test_a_comparison_that_is_half_empty_gains_no_prompt(local):
     ]
 
 
-def test_so_do_the_titles_of_text_boxes(local):
+def test_notes_under_a_comparison_do_not_undo_it(local):
+    notes = text_box("Ours", 0.5, 6.8, 4) + text_box("Theirs", 5.2, 6.8, 4)
+    package = edited(comparison(), SLIDE, "(?=</p:spTree>)", notes)
+    assert shown(local, package) == [*"\n".join(COMPARED).split("\n"), "Ours", "Theirs"]
+
+
+def test_text_boxes_that_the_file_lists_by_column_are_read_so(local):
     package = grid((0.5, "A", "B"), (2, "a", "b"), (0.5, "C", "D"), (0.5, "c\ncc", "d\ndd"))
     assert shown(local, package) == ["A", "a", "B", "b", "C", "c", "cc", "D", "d", "dd"]
 
@@ -71,5 +78,5 @@ def test_boxes_that_form_a_table_are_read_by_rows(local, heights):
 
 
 def test_labels_beside_lists_are_read_by_rows(local):
-    package = grid((1, "Owner", "Ada"), (1, "Risks", "Fog\nIce"))
+    package = grid((0.5, "Owner", "Ada"), (1, "Risks", "Fog\nIce"), by_column=False)
     assert shown(local, package) == ["Owner", "Ada", "Risks", "Fog", "Ice"]

@@ -18,6 +18,7 @@ MOST_NOTES = 30
 Row = list[str]
 
 _STATED_DELIMITER = re.compile(r'(?i)\s*"?sep=(.)"?[ \t]*(?:\r\n?|\n)')
+_DECIMAL_COMMA = re.compile(r"(?<=[;\t])-?[\d.]+,\d+(?![\d,])")
 _FIGURE = re.compile(r"\W*\d[\d\W]*")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:\W\d\d)?")  # a year or a month may head a column
 
@@ -47,8 +48,9 @@ def read(content: bytes, convert: Callable[[bytes], DoclingDocument]) -> Docling
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
+    is_spaced = 2 * text.count(f"{delimiter} ") > text.count(delimiter)
     lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced, strict=strict)
 
 
 def _sample(text: str, delimiter: str) -> list[Row]:
@@ -56,8 +58,9 @@ def _sample(text: str, delimiter: str) -> list[Row]:
 
 
 def _delimiter(text: str) -> str:
-    """The one with which most rows agree on their length. In a tie, the one that text has least."""
-    fits = {each: _fit(_sample(text, each)) for each in "\t;|,"}
+    """In a tie, the one that is rarest in ordinary text."""
+    opening = _DECIMAL_COMMA.sub("", text[:MIB])
+    fits = {each: _fit([len(row) for row in _sample(opening, each) if row]) for each in "\t;|,"}
     best = max(fits, key=fits.__getitem__)
     if fits[best] > (0, 0):
         return best
@@ -65,13 +68,19 @@ def _delimiter(text: str) -> str:
     return ":" if len(lengths) == 1 else ","
 
 
-def _fit(rows: list[Row]) -> tuple[int, int]:
-    lengths = [len(row) for row in rows if row]
+def _fit(lengths: list[int]) -> tuple[int, int]:
+    """How many rows are split, and how many of them alike. None are in a file of one column."""
     split = [length for length in lengths if length > 1]
-    table = lengths[lengths.index(split[0]) :] if split else []
-    if 2 * len(split) <= len(table) or (len(split) == 1 < len(lengths) and lengths[0] == 1):
-        return 0, 0  # it is punctuation in a file of one column
-    return max(Counter(split).values(), default=0), len(split)
+    if not split or not _is_a_table(lengths, lengths.index(split[0])):
+        return 0, 0
+    return len(split), max(Counter(split).values())
+
+
+def _is_a_table(widths: list[int], start: int) -> bool:
+    """Whether most rows from there on have several cells. Below notes, one row is too few."""
+    filled = [width for width in widths[start:] if width]
+    split = sum(width > 1 for width in filled)
+    return 2 * split > len(filled) and (split > 1 or start == 0)
 
 
 def _width(row: Row) -> int:
@@ -84,7 +93,7 @@ def _notes(rows: list[Row]) -> list[Row]:
     usual = max(widths, key=lambda width: width * widths[width], default=0)
     start = next((n for n, row in enumerate(rows[:MOST_NOTES]) if _width(row) >= usual), 0)
     notes = rows[:start]
-    if not any(map(_width, notes)):
+    if not any(map(_width, notes)) or not _is_a_table(list(map(_width, rows)), start):
         return []
     # Any one of these is also true of some table whose header is merely short of a few names.
     signs = [

@@ -2,7 +2,7 @@
 
 import re
 
-_CODE = r"^(?: {4}|\t).*|(?P<fence>`{3,}|~{3,})(?s:.*?)(?:(?P=fence)|\Z)|`[^`\n]*`"
+_CODE = r"^(?: {4}|\t).*|(?P<fence>`{3,}|~{3,})(?s:.*?)(?:(?P=fence)|\Z)|(?P<tick>``?).*?(?P=tick)"
 _RAISED = re.compile(
     rf"{_CODE}|<(?P<tag>su[pb])>(?P<text>[^<>\n]+)</(?P=tag)>".encode(), re.MULTILINE
 )

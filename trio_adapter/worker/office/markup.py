@@ -25,7 +25,9 @@ def attribute(element: Element | None, name: str) -> str | None:
 
 def find(element: Element | None, path: str) -> Element | None:
     """For a path without namespaces, such as "pPr/numPr"."""
-    return None if element is None else element.find("{*}" + path.replace("/", "/{*}"))
+    for name in path.split("/"):
+        element = None if element is None else next(element.iterchildren("{*}" + name), None)
+    return element
 
 
 def as_integer(text: str | None, default: int = 0) -> int:

@@ -15,7 +15,8 @@ from trio_adapter.worker.office.word_styles import Styles
 _FOLLOWED = {"officeDocument", "slide", "worksheet", "chartsheet", "drawing", "chart"}
 
 
-def lacks_of(package: Package, document: DoclingDocument) -> Iterator[Lack]:
+def lacks_of(package: Package, document: DoclingDocument) -> list[Lack]:
+    lacks: list[Lack] = []
     shown: Counter[str] = Counter()
     waiting, seen = [Link("", "")], set()
     while waiting:
@@ -26,8 +27,8 @@ def lacks_of(package: Package, document: DoclingDocument) -> Iterator[Lack]:
         for link_id, link in package.links(owner.part).items():
             if link.kind in _FOLLOWED:
                 waiting.append(link)
-            elif (lack := _lack_at(owner, link)) and _is_used(package, owner, link_id):
-                yield lack
+            elif (lack := _lack_at(owner, link)) and lack not in lacks:
+                lacks += [lack] if _is_used(package, owner, link_id) else []
         if owner.kind in {"officeDocument", "slide"}:
             for text in _shown_texts(package, owner.part):
                 shown.update(text)
@@ -35,7 +36,8 @@ def lacks_of(package: Package, document: DoclingDocument) -> Iterator[Lack]:
     for text in _read_texts(document) if shown else []:
         shown.subtract(Counter(text))
     if any(count > 0 and letter.isalnum() for letter, count in shown.items()):
-        yield Lack.SOME_TEXT
+        lacks.append(Lack.SOME_TEXT)
+    return lacks
 
 
 def _lack_at(owner: Link, link: Link) -> Lack | None:

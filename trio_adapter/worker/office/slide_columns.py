@@ -18,6 +18,7 @@ _OF_THE_WHOLE_SLIDE = {"title", "ctrTitle", "dt", "ftr", "sldNum"}
 class Box:
     shape: Element
     place: Element  # its `xfrm`, or that of the layout's placeholder
+    is_a_placeholder: bool
     paragraphs: int
     left: int
     top: int
@@ -29,7 +30,7 @@ class Box:
         shared = min(self.left + self.width, other.left + other.width) - max(self.left, other.left)
         gap = other.top - self.top - self.height
         is_next = -self.height / 2 < gap <= max(self.height, other.height)
-        return is_next and shared > 0.6 * max(self.width, other.width)
+        return is_next and shared > 0.8 * min(self.width, other.width)
 
     def is_beside(self, other: "Box") -> bool:
         return self is not other and abs(self.top - other.top) < self.height / 2
@@ -59,20 +60,29 @@ def group_titled_columns(package: Package, part: str) -> None:
 
 
 def _titled_columns(boxes: list[Box]) -> list[tuple[Box, Box]]:
+    """Positions alone cannot tell these from a table of boxes, so the file must say more.
+
+    Either the layout has made both boxes, or the file lists each title right before its body.
+    """
     under = {
         box: min(below, key=lambda each: each.top)
         for box in boxes
         if (below := [other for other in boxes if box.is_over(other)])
     }
-    bodies = {box: below for box, below in under.items() if box.may_be_title_of(below)}
-    # A column of anything but titles and their bodies is a table's, which is read by rows.
-    titles = [
-        box
-        for box, body in bodies.items()
-        if (body not in under or under[body] in bodies)
-        and all(over in bodies.values() for over in under if under[over] is box)
-    ]
-    return [(box, bodies[box]) for box in titles if any(map(box.is_beside, titles))]
+    bodies = {box: body for box, body in under.items() if box.may_be_title_of(body)}
+    in_rows = {box for box in boxes if any(map(box.is_beside, boxes))}
+
+    def is_stated(title: Box, body: Box) -> bool:
+        if title.is_a_placeholder and body.is_a_placeholder:
+            return True
+        # A table may be listed column by column too, but its columns go on above or below.
+        goes_on = (under.get(body) in in_rows and under[body] not in bodies) or any(
+            under.get(over) is title and over not in bodies.values() for over in in_rows
+        )
+        return boxes.index(body) == boxes.index(title) + 1 and not goes_on
+
+    titles = [title for title, body in bodies.items() if is_stated(title, body)]
+    return [(title, bodies[title]) for title in titles if any(map(title.is_beside, titles))]
 
 
 def _place_of(shape: Element) -> Element | None:
@@ -93,7 +103,7 @@ def _box_of(shape: Element, layout: dict[str | None, Element | None]) -> Box | N
     if corner is None or size is None or (name_of(shape) == "sp" and not paragraphs):
         return None
     numbers = [corner.get("x"), corner.get("y"), size.get("cx"), size.get("cy")]
-    return Box(shape, place, paragraphs, *map(as_integer, numbers))
+    return Box(shape, place, slot is not None, paragraphs, *map(as_integer, numbers))
 
 
 def _group(title: Box, body: Box) -> None:

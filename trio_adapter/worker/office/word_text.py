@@ -3,9 +3,17 @@
 from lxml import etree
 
 from trio_adapter.worker.office.drawn_text import Line, smartart_lines
-from trio_adapter.worker.office.markup import Element, beside, current, find, name_of
+from trio_adapter.worker.office.markup import (
+    Element,
+    as_integer,
+    attribute,
+    beside,
+    current,
+    find,
+    name_of,
+)
 from trio_adapter.worker.office.package import Package
-from trio_adapter.worker.office.word_styles import Styles, add_run, put_in_list
+from trio_adapter.worker.office.word_styles import Styles, add_run, put_in_list, value
 
 WRAPPED = rb"<w:(?:dir|bdo|customXml|ruby)[\s>]"
 _BULLETS = 2**31 - 1  # a list that no document defines, which Docling takes for bullets
@@ -30,6 +38,30 @@ def unwrap_text(package: Package, part: str) -> None:
     etree.strip_elements(root, beside(root, "ruby"), beside(root, "customXmlPr"))
     etree.strip_tags(root, *(beside(root, name) for name in ("dir", "bdo", "customXml")))
     package.store(part, root)
+
+
+def write_out_choices(package: Package, part: str) -> None:
+    """A drop-down form field stores its entries and the number of the chosen one, but no text."""
+    root = package.parse(part)
+    for choices in root.findall(".//{*}r/{*}fldChar/{*}ffData/{*}ddList"):
+        entries = dict(enumerate(choices.iterfind("{*}listEntry")))
+        chosen = as_integer(value(choices, "result") or value(choices, "default"))
+        run = next(choices.iterancestors("{*}r"))
+        etree.SubElement(run, beside(run, "t")).text = attribute(entries.get(chosen), "val")
+    package.store(part, root)
+
+
+def part_charts_from_pictures(package: Package, part: str) -> None:
+    """Docling skips the charts of a paragraph that also has a picture."""
+    root, is_edited = package.parse(part), False
+    for chart in reversed(root.findall(".//{*}p/{*}r/{*}drawing/*/{*}graphic/*/{*}chart")):
+        run, anchor = next(chart.iterancestors("{*}r")), next(chart.iterancestors("{*}p"))
+        if list(anchor.iter("{*}blip", "{*}imagedata")):
+            anchor.addnext(paragraph := anchor.makeelement(anchor.tag))
+            paragraph.append(run)
+            is_edited = True
+    if is_edited:
+        package.store(part, root)
 
 
 def write_out_word_drawings(package: Package, part: str) -> None:

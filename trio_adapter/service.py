@@ -7,6 +7,7 @@ import trio
 
 from trio_adapter import __version__, signals
 from trio_adapter.jobs.manager import JobManager, open_jobs
+from trio_adapter.jobs.reports import Observer
 from trio_adapter.logs import log
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.spool.root import open_spool
@@ -25,7 +26,7 @@ async def serve(settings: Settings) -> None:
         listeners = await listen(settings)
         async with (
             open_upstream(settings) as upstream,
-            open_jobs(settings, state, spool, upstream) as jobs,
+            open_jobs(settings, state, spool, upstream, Observer()) as jobs,
             open_server(jobs, listeners),
         ):
             _announce(settings, listeners[0])

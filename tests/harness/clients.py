@@ -55,6 +55,8 @@ class DirectClient:
     async def download(self, takes):
         connection, received = trio.CancelScope(), b""
         transfer = self._find().claim(connection.cancel)
+        self._visit.claims += 1
+        self._world.require(self._visit.claims == 1, "one claim at most")
         try:
             with connection:
                 async with aclosing(transfer.chunks()) as chunks:

@@ -16,21 +16,20 @@ ROUND = 250
 ENOUGH_TO_JUDGE = 2000  # worlds, for the probes and the share of deliveries
 
 
-def fuzz(seeds, *, shrinks=True):
-    """Counts worlds, documents, deliveries and each probe."""
-    tally = Counter()
+def fuzz(seeds):
+    """Counts worlds, documents, deliveries and each probe. Also tells what each bad seed broke."""
+    tally, failures = Counter(), {}
     for seed in seeds:
         scenario = draw(seed)
+        tally["worlds"] += 1
         try:
             world = run(play, scenario, schedule=scenario.schedule)
         except Exception as failure:
-            if shrinks:
-                failure.add_note(f"The smallest like it:\n{pprint.pformat(shrink(scenario))}")
-            failure.add_note(f"Replay with: make fuzz SCENARIOS=1 SEED={seed}")
-            raise
-        tally.update(world.reached, worlds=1, documents=len(world.visits))
+            failures[seed] = repr(failure).partition("\\n")[0]
+            continue
+        tally.update(world.reached, documents=len(world.visits))
         tally["delivered"] += sum(visit.is_delivered for visit in world.visits)
-    return tally
+    return tally, failures
 
 
 def shrink(scenario):
@@ -67,18 +66,27 @@ def require_reach(tally):
 
 
 def main(count, first=None):
-    count, tally = int(count), Counter()
+    count, tally, failures = int(count), Counter(), {}
     first = random.randrange(2**32) if first is None else int(first)
     seeds = range(first, first + count)
     collect_garbage_less_often()
     with ProcessPoolExecutor() as pool:
         try:
-            for counts in pool.map(fuzz, [seeds[n : n + ROUND] for n in range(0, count, ROUND)]):
+            rounds = [seeds[n : n + ROUND] for n in range(0, count, ROUND)]
+            for counts, failed in pool.map(fuzz, rounds):
                 tally += counts
+                failures |= failed
+                for seed, failure in failed.items():
+                    print(f"FAILED seed {seed}: {failure}", flush=True)
                 if tally["worlds"] % (20 * ROUND) == 0:
-                    print(f"{tally['worlds']} worlds have passed", flush=True)
+                    print(f"{tally['worlds']} worlds played, {len(failures)} failed", flush=True)
         finally:
             pool.shutdown(cancel_futures=True)
+    if failures:
+        seed = min(failures)
+        print(f"The smallest world like seed {seed}:\n{pprint.pformat(shrink(draw(seed)))}")
+        print(f"Replay a world with: make fuzz SCENARIOS=1 SEED={seed}")
+        sys.exit(f"{len(failures)} of {count} worlds from seed {first} have failed: {[*failures]}")
     for probe in sorted(PROBES):
         print(f"{tally[probe]:7} worlds reached {probe}")
     print(

@@ -1,28 +1,31 @@
 """What must hold in every world. A Trio instrument checks it after each step of each task."""
 
 import math
+from contextlib import contextmanager
 
 import trio
 
+from tests.harness.network import KEEP_ALIVE_SECONDS
+from tests.harness.owed import CHECK_SECONDS, NOTICE_SECONDS
 from tests.harness.plan import ROUNDING, VISIT
 from trio_adapter.jobs import registry
 from trio_adapter.jobs.job import Phase
-from trio_adapter.jobs.reports import report_move
+from trio_adapter.jobs.reports import Observer
 from trio_adapter.settings import LONGEST_BACKOFF, Kind
 
 GRACE_SECONDS = 5
 DRAIN_SECONDS = 1
-NOTICE_SECONDS = 2
+LONGEST_HOLD = 30  # for which a document that alone is in trouble may keep others waiting
 
 
-class Invariants(trio.abc.Instrument):
+class Invariants(Observer, trio.abc.Instrument):
     def __init__(self, world):
         self.world, self.require = world, world.require
         self._waiting = []  # visits that have asked for a slot, in order
         # Tasks that are woken together run in any order, so being passed is fine for an instant.
         self._overtaken = {}
         self._tasks = set()
-        self._now = self._last_turn_ended = 0
+        self._now = self._last_full = 0
 
     def __enter__(self):
         trio.lowlevel.add_instrument(self)
@@ -32,38 +35,34 @@ class Invariants(trio.abc.Instrument):
         # Trio removes an instrument that raises, so this also fails if a check has crashed.
         trio.lowlevel.remove_instrument(self)
 
-    def watch_slots(self):
-        world, slots = self.world, self.world.jobs.resources.slots
-        acquire, release = slots.acquire, slots.release
+    @contextmanager
+    def asking_for_a_slot(self):
+        world, visit = self.world, VISIT.get()
+        visit.slot_asked_at = began = trio.current_time()
+        had_to_wait = world.slots_taken == world.settings.adapter_max_jobs
+        visit.found_one_cleaning = any(v.phase is Phase.CLEANING for v in world.visits)
+        visit.found_waiting = len(self._waiting)
+        self._waiting.append(visit)
+        try:
+            with super().asking_for_a_slot():
+                yield
+            self._note_slot(visit, had_to_wait)
+        finally:
+            self._waiting.remove(visit)
+            longest = max(world.settings.adapter_admission_wait_seconds, 1)
+            self._within(began, longest, "the wait for a slot ends at its deadline")
+            self._within(self._overtaken.get(visit, math.inf), 0, "slots go in order")
 
-        async def watched_acquire(patience):
-            visit = VISIT.get()
-            visit.slot_asked_at = began = trio.current_time()
-            had_to_wait = slots.taken == world.settings.adapter_max_jobs
-            visit.found_one_cleaning = any(v.phase is Phase.CLEANING for v in world.visits)
-            visit.found_waiting = len(self._waiting)
-            self._waiting.append(visit)
-            try:
-                await acquire(patience)
-                self._note_slot(visit, had_to_wait)
-            finally:
-                self._waiting.remove(visit)
-                longest = max(world.settings.adapter_admission_wait_seconds, 1)
-                self._within(began, longest, "the wait for a slot ends at its deadline")
-                self._within(self._overtaken.get(visit, math.inf), 0, "slots go in order")
-
-        def watched_release():
-            visit = VISIT.get()
-            self.require(not visit.has_files, "deletion comes before release")
-            self.require(visit.slot_freed_at is None, "a slot is released once")
-            visit.slot_freed_at = trio.current_time()
-            if len(visit.folder.deletions) > 1:
-                world.reach("a deletion that succeeds after all")
-            release()
-            if self._waiting:
-                self._waiting[0].note_slot_given()
-
-        slots.acquire, slots.release = watched_acquire, watched_release
+    def released_a_slot(self):
+        super().released_a_slot()
+        visit = VISIT.get()
+        self.require(not visit.has_files, "deletion comes before release")
+        self.require(visit.slot_freed_at is None, "a slot is released once")
+        visit.slot_freed_at = trio.current_time()
+        if len(visit.folder.deletions) > 1:
+            self.world.reach("a deletion that succeeds after all")
+        if self._waiting:
+            self._waiting[0].note_slot_given()
 
     def _note_slot(self, visit, had_to_wait):
         now = visit.slot_taken_at = trio.current_time()
@@ -78,52 +77,27 @@ class Invariants(trio.abc.Instrument):
         if had_to_wait and not self.world.settings.adapter_admission_wait_seconds:
             self.world.reach("a submit that waits for a job that is leaving")
 
-    def watch_move(self, job, left, seconds):
-        """Stands in for the jobs' own observer."""
-        report_move(job, left, seconds)
+    def moved(self, job, left, seconds):
+        super().moved(job, left, seconds)
         world, now = self.world, trio.current_time()
         [visit] = [visit for visit in world.visits if visit.folder is job.folder]
         visit.job, visit.phase, visit.phases[job.phase] = job, job.phase, now
-        if left in {Phase.CONVERTING, Phase.CHECKING}:
+        if left is Phase.CONVERTING:
             visit.seconds_converting += seconds
-            self._last_turn_ended = now
         if job.phase is Phase.QUEUED and left is Phase.UPLOADING:
             visit.last_attended = now
-            self._watch_claims(visit)
-        elif job.phase is Phase.QUEUED and visit.losses > visit.losses_seen:
-            visit.seconds_converting = 0
         elif job.phase is Phase.CONVERTING:
-            self._check_turn(visit)
+            if len(visit.losses) > visit.losses_seen:
+                visit.seconds_converting, visit.losses_seen = 0, len(visit.losses)
+            visit.first_turn = min(visit.first_turn, now)
         elif job.phase is Phase.DOWNLOADING:
             if now == visit.phases[Phase.READY] + world.settings.adapter_result_ttl_seconds:
                 world.reach("a claim on the TTL's tick")
         elif job.phase is Phase.CLEANING and job.is_accepted:
-            world.reasons.check_outcome(visit, left)
-        visit.losses_seen = visit.losses
-
-    def _watch_claims(self, visit):
-        claim = visit.job.claim
-
-        def watched_claim(hang_up):
-            transfer = claim(hang_up)
-            visit.claims += 1
-            self.require(visit.claims == 1, "one claim at most")
-            return transfer
-
-        visit.job.claim = watched_claim
-
-    def _check_turn(self, visit):
-        visits = self.world.visits
-        visit.first_turn = min(visit.first_turn, trio.current_time())
-        queue = [other.job.number for other in visits if other.phase is Phase.QUEUED]
-        self.require(all(visit.job.number < number for number in queue), "turns go in order")
-        converting = [other for other in visits if other.is_converting]
-        self.require(len(converting) <= self.world.settings.turns, "turns are limited")
-        is_alone = len(converting) == 1 or not any(other.losses_seen for other in converting)
-        self.require(is_alone, "a document that was lost is sent alone")
+            world.owed.check_outcome(visit, left)
 
     def task_spawned(self, task):
-        if task.name in {"job", "call", "outage", "connection"}:
+        if task.name in {"job", "call", "trials", "connection"}:
             self._tasks.add(task)
 
     def task_exited(self, task):
@@ -132,13 +106,15 @@ class Invariants(trio.abc.Instrument):
     def before_task_step(self, task):
         """Before the first step at a new time, so a phase that overran is caught as it ends."""
         if self._now != (now := trio.current_time()):
-            self._now = now
+            before, self._now = self._now, now
             for visit in self.world.visits:
                 if visit.phase not in {None, Phase.GONE}:
                     self._check_lateness(visit)
+            self._check_queue(before)
 
     def after_task_step(self, task):
         world = self.world
+        world.steps += 1
         if world.jobs is not None:
             self.require(
                 len(world.spool.folders) <= world.slots_taken <= world.settings.adapter_max_jobs,
@@ -153,55 +129,85 @@ class Invariants(trio.abc.Instrument):
         settings, phase = self.world.settings, visit.phase
         conversion = settings.inference_timeout_seconds
         if settings.is_patient:  # the pause after a 429 or a refused connection does not count
-            was_refused = not settings.adapter_outage_wait_seconds and len(visit.failed_calls)
-            conversion += LONGEST_BACKOFF * (visit.heard.count(429) + was_refused)
+            is_local = settings.kind is Kind.LOCAL and self.world.docling.spells
+            pauses = visit.heard.count(429) + visit.heard.count("refused") + 2 * bool(is_local)
+            conversion += LONGEST_BACKOFF * pauses
         limits = {
             Phase.UPLOADING: (phase, settings.upload_timeout_seconds),
             Phase.CONVERTING: (phase, conversion),
-            Phase.CHECKING: (Phase.CONVERTING, conversion),
+            Phase.CHECKING: (phase, CHECK_SECONDS),
             Phase.READY: (phase, settings.adapter_result_ttl_seconds),
             Phase.DOWNLOADING: (phase, settings.adapter_download_timeout_seconds),
         }
         if phase in limits:
             start, seconds = limits[phase]
             self._within(visit.phases[start], seconds, f"{phase.name} ends at its deadline")
-        if phase is Phase.QUEUED:
-            self._check_queue(visit)
         if Phase.QUEUED <= phase <= Phase.READY and not visit.polling and not visit.has_left:
             seconds = settings.adapter_abandon_after_seconds or math.inf
             self._within(visit.last_attended, seconds, "an unattended job is abandoned")
         if phase is Phase.CLEANING:
             self.require(not visit.downloading or self.world.server, "no download outlives its job")
         attempts = settings.adapter_upstream_max_attempts
-        self.require(visit.heard.count(429) <= attempts, "attempts are capped")
+        is_capped = visit.heard.count(429) <= attempts + len(visit.failed_calls)
+        self.require(is_capped, "attempts are capped")
 
-    def _check_queue(self, visit):
-        """A job waits only behind another, or for an outage that is not older than the wait."""
+    def _check_queue(self, before):
+        """Judges the time since `before`, in which nothing has moved."""
         world, settings = self.world, self.world.settings
-        if any(other.is_converting for other in world.visits):
+        waiting = [visit for visit in world.visits if visit.phase is Phase.QUEUED]
+        at_docling = [visit for visit in world.visits if visit.is_converting]
+        self.require(len(at_docling) <= settings.turns, "turns are limited")
+        if not waiting:
             return
-        free_since = max(visit.phases[Phase.QUEUED], self._last_turn_ended, self._kept_until())
-        if self._now <= free_since + ROUNDING:
-            return
-        trouble = world.reasons.latest_trouble()
-        self.require(trouble is not None, "a free turn is taken")
-        if trouble:
-            seconds = NOTICE_SECONDS
-            self._within(max(free_since, trouble[1]), seconds, "Docling's return is noticed")
-            wait = settings.adapter_outage_wait_seconds
-            self._within(free_since, wait + 2 * seconds, "an outage holds no job past the wait")
+        untried = min((v.job.number for v in waiting if v.first_turn == math.inf), default=math.inf)
+        is_fair = all(v.job.number < untried for v in at_docling)
+        self.require(is_fair, "turns go in order")
 
-    def _kept_until(self):
-        """Atlas converts on after a cancel, and the adapter must reckon with that."""
-        settings, until = self.world.settings, 0
-        for visit in self.world.visits if settings.kind is Kind.ATLAS else []:
-            if visit.work and visit.phase >= Phase.CLEANING:
-                ends = max([visit.work.ends, *(span[1] for span in visit.failed_calls)])
-                deadline = visit.phases[Phase.CONVERTING] + settings.inference_timeout_seconds
-                until = max(until, ends if settings.is_patient else min(ends, deadline))
-                if visit.phases[Phase.CLEANING] < self._now <= until:
-                    self.world.reach("a turn kept for a job that has left")
-        return until
+        # A document that was lost twice has Docling to itself, once the others there have ended.
+        room = 1 if any(len(v.losses) >= 2 for v in waiting + at_docling) else settings.turns
+        if len(at_docling) + self._still_converted(before) >= room:
+            self._last_full = self._now
+        free_since = max(self._last_full, min(visit.phases[Phase.QUEUED] for visit in waiting))
+        began, ends = world.owed.latest_outage()
+        busy = (spell for spell in world.docling.spells_of("busy") if spell.begins <= self._now)
+        ends = max([ends, *(spell.ends for spell in busy)])
+        due = max(free_since, ends + NOTICE_SECONDS, *map(self._may_hold_until, world.visits))
+        rule = (
+            "a recovered Docling is used in full" if began > -math.inf else "no job waits in vain"
+        )
+        self._within(due, 0, rule)
+        for visit in waiting:
+            since = max(
+                self._last_full,
+                *(t for v in world.visits for t in v.failed_calls),
+                visit.phases[Phase.QUEUED],
+            )
+            longest = max(settings.adapter_outage_wait_seconds + 2 * NOTICE_SECONDS, LONGEST_HOLD)
+            self._within(since, longest, "an outage holds no job past the wait")
+
+    def _may_hold_until(self, visit):
+        """Until when a document's own trouble may keep the others waiting."""
+        if not visit.failed_calls:
+            return 0
+        last = visit.failed_calls[-1]
+        if len(visit.failed_calls) == 1:
+            return last + NOTICE_SECONDS
+        if visit.is_refused_alone and not self.world.docling.spells:
+            last = visit.failed_calls[0]
+        return min(last + LONGEST_HOLD, visit.ended_at + NOTICE_SECONDS)
+
+    def _still_converted(self, moment):
+        """Atlas converts on after a cancel or a lost call, which the adapter must reckon with."""
+        count = 0
+        for work in self.world.docling.works if self.world.settings.kind is Kind.ATLAS else []:
+            has_left = work.visit.ended_at <= moment and work is work.visit.work
+            hangs_until = work.lost_at + KEEP_ALIVE_SECONDS if work.visit.was_stalled else 0
+            if work.lost_at <= moment < work.ends + NOTICE_SECONDS:
+                return math.inf
+            if has_left and moment < max(work.ends, hangs_until):
+                self.world.reach("a turn kept for a job that has left")
+                count += 1
+        return count
 
     def _within(self, start, seconds, rule):
         self.require(trio.current_time() <= start + seconds + ROUNDING, rule)

@@ -24,9 +24,12 @@ class Answer:
 
     `what` is a status code, or:
     "refused"   the connection is refused
+    "blocked"   a firewall answers 403
     "stalls"    the upload is not read
+    400         the upload misses Atlas's deadline
     "dies"      the conversion is lost: Atlas's connection drops, docling-serve's worker is killed
     "kills"     the document takes all of Docling down for a while
+    "no result" a proxy answers 500 in place of the result
     "cut"       the result ends early
     "endless"   the result never ends
     "garbage"   the result is no zip
@@ -47,10 +50,14 @@ class Spell:
     "cut off"      the same, except that it converts on and forgets nothing
     "vanished"     nothing is answered, not even a connection attempt
     "resets"       connections are accepted and then reset
-    404, 502, 503, 504   a proxy answers that
-    "maintenance"  a proxy answers 200 with a page of its own
+    403, 404, 429, 502, 503, 504   a proxy answers that, with a page of its own
+    "JSON 500", "detail 500"       or with JSON, in its own form or in Docling's; also 504 and 522
+    "maintenance", "plain page"    or with 200
+    "submits 500", "submits 502"   a proxy answers that, but only to a form with a document
+    "late uploads" every upload misses Atlas's deadline
     "busy"         another caller has Docling's attention
-    "stalls uploads", "stalls polls", "stalls fetches"
+    "stalls uploads", "stalls fetches"   the transfer hangs
+    ("polls", 502), ("fetches", "cut")   only that route of docling-serve fails; see `TASK_FAULTS`
     "new token"    Docling changes its token at the beginning, and the file follows at the end
     "new file"     the file changes first, and Docling follows
     "no file"      the token file is missing or empty

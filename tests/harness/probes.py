@@ -19,7 +19,11 @@ PROBES = frozenset(
         "a task taken up again after an outage",
         "a document lost twice",
         "an outage longer than the wait",
-        "a probe finds Docling busy",
+        "a trial finds Docling busy",
+        "a delivery on the third sending",
+        "a delivery by a second local worker",
+        "a document that alone is refused",
+        "a task that is pending at docling-serve",
         "a delivery during a hand-over",
         "a hand-over cancels a job that nobody can fetch",
     }

@@ -7,6 +7,7 @@ from unittest.mock import patch
 import trio
 from trio._core import _run as scheduler
 
+from tests.harness.network import PROXY_ANSWERS
 from tests.harness.plan import (
     DISK_STEPS,
     FOREVER,
@@ -22,6 +23,8 @@ from tests.harness.plan import (
 from tests.harness.world import open_world, run_in_virtual_time
 from trio_adapter.jobs import registry
 from trio_adapter.settings import Kind
+from trio_adapter.upstream import docling_serve
+from trio_adapter.web import hand_over
 
 # Short deadlines on the grid of the plans' times, so that ties are the rule.
 DEADLINES = {
@@ -35,10 +38,11 @@ MOMENTS = [0, 1, 2, 3, 4, 6, 8, 10]
 DURATIONS = [1, 2, 4, FOREVER]
 HEALING_TIME = 80  # every spell is over by then
 LONGEST_LIFE = 2000
+SETTLING_TIME = 100
 BATCH = 3
 
 BAD_ANSWERS = [
-    *(401, 408, 413, 429, 500, 502, 503, 504),
+    *(400, 401, 408, 413, 429, 500, 502, 503, 504, "blocked", "no result"),
     *("refused", "stalls", "dies", "kills", "cut", "endless", "garbage", "outgrows", "bug"),
 ]
 FAULTS_BY_STEP = [
@@ -49,6 +53,11 @@ FAULTS_BY_STEP = [
     [{"answers": (Answer(what, after),)} for what in BAD_ANSWERS for after in (0, 2)],
     [{"answers": (Answer(what, 1), Answer(after=2))} for what in BAD_ANSWERS],
     [{"answers": (Answer(429, retry_after=pause), Answer(after=2))} for pause in (None, 2, 8)],
+    [
+        {"answers": (Answer(what, 1), *then)}
+        for what in ("kills", "dies")
+        for then in ([], [Answer()])
+    ],
     [{"answers": converts_in(seconds)} for seconds in (8, FOREVER)],
     [{"check_takes": seconds} for seconds in DURATIONS] + [{"disk_takes": 0.5}] * 4,
     [{"disk_fault": (s, f)} for s in DISK_STEPS for f in ("full", "error", "bug", 6, FOREVER)],
@@ -65,8 +74,8 @@ ACTIONS_BY_KIND = [
 ]
 SPELLS = [
     *("down", "down", "cut off", "vanished", "resets", "busy"),
-    *(404, 502, 503, 504, "maintenance"),
-    *("stalls uploads", "stalls polls", "stalls fetches"),
+    *("down", "submits 500", "submits 502", "late uploads", *PROXY_ANSWERS),
+    *("stalls uploads", "stalls fetches", ("polls", "stalls"), ("polls", 502), ("fetches", 500)),
 ]
 TOKEN_SPELLS = ["new token", "new file", "no file"]
 
@@ -98,32 +107,37 @@ def draw(seed):
             details["then"] = tuple(a_few_of(ACTIONS_BY_KIND, [0, 1, 2, 3]))
         return Plan(arrives=pick(MOMENTS), **details)
 
+    ending = pick(["heals"] * 11 + ["stops"] * 3 + ["crashes", "hands over", "hands over"])
+    kind = pick([Kind.ATLAS] * 3 + [Kind.DOCLING_SERVE] * 2 + [Kind.LOCAL])
     options = {
-        "http": chance.random() < 0.08,
+        "http": ending == "hands over" or chance.random() < 0.04,
+        "has_proxy": chance.random() < 0.3,
+        "hides_health": chance.random() < 0.15,
+        "serve_workers": pick([1, 2, 1000]),
+        "engine": pick(["rq", "ray"]),
         "patient": chance.random() < 0.3,
         "token_file": chance.random() < 0.4,
-        "adapter_upstream_kind": pick([Kind.ATLAS, Kind.ATLAS, Kind.DOCLING_SERVE]),
+        "adapter_upstream_kind": kind,
         "adapter_max_jobs": pick([1, 2, 3, 4]),
-        "concurrency": pick([1, 1, 2]),
+        "concurrency": pick([1, 1, 2, 3]),
         # The longer one outlasts a stall, so that a stall is no excuse.
         "inference_timeout_seconds": pick([8, 40]),
         "adapter_admission_wait_seconds": pick([0, 4, 10, 100]),
         "adapter_abandon_after_seconds": pick([0, 0, 0, 2, 4]),
         "adapter_outage_wait_seconds": pick([0, 6, 16, 16, 45]),
     }
-    kinds = SPELLS + TOKEN_SPELLS * 2 * options["token_file"]
+    kinds = ["down"] if kind is Kind.LOCAL else SPELLS + TOKEN_SPELLS * 3 * options["token_file"]
     spells = [
         Spell(pick(kinds), pick([*MOMENTS, 2.5, 5, 15]), pick([0.5, 2, 5, 12, 20, 50]))
         for _ in range(pick([0, 0, 1, 1, 1, 2]))
     ]
     plans = [plan() for _ in range(chance.randint(2, 5))]
-    endings = ["heals"] * 6 + ["stops", "stops", "crashes"] + ["hands over"] * 6 * options["http"]
     return Scenario(
         chance.randrange(2**16),
         options,
         tuple(spells),
         tuple(plans),
-        pick(endings),
+        ending,
         pick(MOMENTS),
     )
 
@@ -151,8 +165,10 @@ async def _heal_and_require_delivery(world):
             await visit.is_over.wait()
         await world.jobs.wait_until_all_are_gone()
     world.require(not patience.cancelled_caught, "every job ends")
-    # Atlas may still be converting what it was left with.
-    await world.at(trio.current_time() + world.settings.inference_timeout_seconds + 5)
+    # Docling may still be converting what it was left with, and may yet die of it.
+    docling = world.docling
+    ends = [each.ends for each in docling.works + docling.spells if each.ends < FOREVER]
+    await world.at(max([trio.current_time(), *ends]) + SETTLING_TIME)
     for _ in range(BATCH):
         visit = world.send(then=LIKE_LIGHTRAG)
         with trio.move_on_after(LONGEST_LIFE):
@@ -165,5 +181,8 @@ def run(main, *arguments, schedule):
         patch.object(scheduler, "_ALLOW_DETERMINISTIC_SCHEDULING", True),
         patch.object(scheduler, "_r", random.Random(schedule)),
         patch.object(registry, "MOST_FAILURES", 2),
+        # On the grid of the plans' times too, these make more ties and far fewer steps.
+        patch.object(docling_serve, "FASTEST_POLL", 0.5),
+        patch.object(hand_over, "LOOK_AGAIN_SECONDS", 0.5),
     ):
         return run_in_virtual_time(main, *arguments)

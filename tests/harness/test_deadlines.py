@@ -51,10 +51,17 @@ async def test_the_conversion_deadline_starts_with_the_turn():
         assert second.state is errors.TimedOut
 
 
-async def test_the_conversion_deadline_covers_all_attempts_and_the_check():
+@pytest.mark.parametrize(("takes", "state"), [(300 - TICK, "success"), (300, errors.TimedOut)])
+async def test_the_check_has_300_seconds_of_its_own(takes, state):
     async with open_world() as world:
-        answers = (Answer(429, retry_after=50), Answer(after=800))
-        document = world.send(answers=answers, check_takes=51)
+        document = world.send(answers=converts_in(899), check_takes=takes)
+        await world.at(1199)
+        assert document.state == state
+
+
+async def test_the_conversion_deadline_covers_all_attempts():
+    async with open_world() as world:
+        document = world.send(answers=(Answer(429, retry_after=50), Answer(after=851)))
         await world.at(900 - TICK)
         assert document.state == "started"
         await world.at(900)

@@ -32,8 +32,8 @@ async def test_a_long_conversion_costs_a_request_a_second():
 @pytest.mark.parametrize("fault", [400, 429, 500, 502, 503, 504, 200, "refused", "stalls", "cut"])
 @pytest.mark.parametrize("wait", [0, 600])
 async def test_a_passing_error_on_a_poll_loses_nothing(fault, wait):
-    async with open_serve_world(adapter_outage_wait_seconds=wait) as world:
-        world.docling.poll_faults = [fault] * 5
+    spells = [Spell(("polls", fault), 0, 25)]
+    async with open_serve_world(spells=spells, adapter_outage_wait_seconds=wait) as world:
         document = world.send()
         await world.at(70)
         assert (document.state, document.attempts) == ("success", [0])
@@ -43,19 +43,19 @@ async def test_a_passing_error_on_a_poll_loses_nothing(fault, wait):
     ("fault", "cause"), [(404, errors.TaskForgotten), (401, errors.CredentialRefused)]
 )
 async def test_a_forgotten_task_and_a_refused_key_fail_at_once_with_no_outage_wait(fault, cause):
-    async with open_serve_world(adapter_outage_wait_seconds=0) as world:
-        world.docling.poll_faults = [fault]
+    spells = [Spell(("polls", fault), 0, 1)]
+    async with open_serve_world(spells=spells, adapter_outage_wait_seconds=0) as world:
         document = world.send()
         await world.at(0.1)
         assert document.state is cause
 
 
-@pytest.mark.parametrize("faults", [[503] * 100, [429] * 100, ["refused"] * 100, ["cut"] * 2])
-async def test_the_result_is_fetched_again_after_a_passing_error(faults):
-    async with open_serve_world() as world:
-        world.docling.fetch_faults = list(faults)
+@pytest.mark.parametrize("fault", [503, 429, "refused", "cut"])
+async def test_the_result_is_fetched_again_after_a_passing_error(fault):
+    async with open_serve_world(spells=[Spell(("fetches", fault), 0, 100)]) as world:
         document = world.send()
-        await world.at(101)
+        await world.at(102)
+        assert len(world.docling.trials) == 1  # it is asked about again, and not sent again
         assert (document.folder.result.content, document.attempts) == (
             document.expected_result,
             [0],

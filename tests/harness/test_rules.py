@@ -43,18 +43,19 @@ async def test_turns_go_in_order_and_positions_count_down():
         (Answer(429, retry_after=3600), [0, 60, 120], errors.Busy),
         (Answer(429, retry_after="soon"), [0, 2, 12], errors.Busy),
         (Answer("refused"), [0, 2, 12], errors.Unreachable),
-        (Answer(502), [0], errors.Unreachable),
+        (Answer(502), [0, 1], errors.Unreachable),
         (Answer(401), [0], errors.CredentialRefused),
-        (Answer(503), [0], errors.CredentialRefused),
         (Answer(500), [0], errors.CouldNotConvert),
         (Answer(504), [0], errors.TimedOut),
         (Answer(413), [0], errors.TooLargeForDocling),
-        (Answer("garbage"), [0], errors.InvalidResult),
+        (Answer("garbage"), [0, 1], errors.InvalidResult),
         (Answer("outgrows"), [0], errors.ResultTooLarge),
         (Answer("bug"), [0], errors.InternalError),
     ],
 )
-async def test_at_first_only_a_429_or_a_refused_connection_is_tried_again(answer, attempts, cause):
+async def test_each_answer_to_a_first_document_has_its_attempts_and_its_cause(
+    answer, attempts, cause
+):
     async with open_world() as world:
         document = world.send(answers=(answer,))
         await world.at(200)

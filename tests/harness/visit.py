@@ -10,6 +10,7 @@ from tests.harness.plan import CONTENT, ROUNDING, VISIT, Cancel, Download, Poll
 from tests.peers.docling import zip_of
 from trio_adapter import errors
 from trio_adapter.jobs.job import Phase
+from trio_adapter.settings import Kind
 
 RUNNING = {"pending", "started"}
 
@@ -64,9 +65,10 @@ class Visit:
         self.answer = self.work = None
         self.attempts, self.upstream_polls, self.fetches = [], [], []
         self.heard, self.failed_calls = [], []
-        self.losses = self.cut_results = 0
+        self.pretended = set()  # status codes that came in place of its result
+        self.losses = []  # "alone" or "in company"
         self.losses_seen = 0  # as of the job's last move
-        self.was_stalled = self.met_a_stranger = self.met_a_new_token = False
+        self.was_stalled = self.met_another_token = False
 
     @property
     def state(self):
@@ -86,6 +88,21 @@ class Visit:
     @property
     def is_converting(self):
         return self.phase is Phase.CONVERTING
+
+    @property
+    def ended_at(self):
+        return self.phases.get(Phase.CLEANING, math.inf)
+
+    @property
+    def is_refused_alone(self):
+        """Its plan has it refused each time, or has the result of its present task refused."""
+        if self.answer is None or self._world.settings.kind is Kind.LOCAL:
+            return False
+        if self.answer.what in {"cut", "no result", "garbage"}:
+            return self._world.settings.kind is Kind.DOCLING_SERVE
+        return (
+            self.answer.what in {401, "blocked", "refused"} and self.answer is self.plan.answers[-1]
+        )
 
     def note_slot_given(self):
         if self.plan.leaves_after_steps is not None:
@@ -117,10 +134,10 @@ class Visit:
             except errors.AdapterError as refusal:
                 self.refusal = type(refusal)
                 self._world.said.append(repr(refusal))
-                self._world.reasons.check_refusal(self)
+                self._world.owed.check_refusal(self)
             except Disconnected:
                 self.refusal = Disconnected
-                self._world.reasons.check_disconnect(self)
+                self._world.owed.check_disconnect(self)
             self.answered_at = trio.current_time()
             return not self.refusal
         self.has_left = True
@@ -136,11 +153,11 @@ class Visit:
             reply = await act(action)
         except errors.Refusal as refusal:
             reply = type(refusal)
-            self._world.reasons.check_reply(self, reply)
+            self._world.owed.check_reply(self, reply)
         except Disconnected:
             reply = "interrupted"
             self.hung_up_at = trio.current_time()
-            self._world.reasons.check_disconnect(self)
+            self._world.owed.check_disconnect(self)
         self.replies.append((trio.current_time(), reply))
 
     async def _poll(self, poll):

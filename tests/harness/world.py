@@ -5,23 +5,24 @@ import math
 from contextlib import asynccontextmanager, contextmanager
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import trio
 import trio.testing
 
 from tests.harness.disk import MemorySpool
-from tests.harness.docling import RESULT_LIMIT, MemoryDocling, TokenFile
+from tests.harness.docling import RESULT_LIMIT, Docling, TokenFile
 from tests.harness.invariants import Invariants
+from tests.harness.network import Network
+from tests.harness.owed import Owed
 from tests.harness.plan import FOREVER, TOKEN, Plan
 from tests.harness.probes import PROBES
-from tests.harness.reasons import Reasons
+from tests.harness.servers import Atlas, DoclingServe
 from tests.harness.visit import Visit
+from tests.harness.workers import Workers
 from trio_adapter import metrics
-from trio_adapter.jobs import registry
 from trio_adapter.jobs.manager import open_jobs
 from trio_adapter.service import open_server
-from trio_adapter.settings import PatientSettings, Settings
+from trio_adapter.settings import Kind, PatientSettings, Settings
 from trio_adapter.state import Mode, ServiceState
 from trio_adapter.upstream.kinds import open_upstream
 
@@ -39,14 +40,17 @@ class Crash(Exception):
 
 
 class World:
-    def __init__(self, settings, spells):
+    def __init__(self, settings, spells, has_proxy, hides_health, serve_workers, engine):
         self.settings = settings
+        self.has_proxy, self.hides_health = has_proxy, hides_health
+        self.serve_workers, self.engine = serve_workers, engine
         self.state = ServiceState()
-        self.spool, self.docling = MemorySpool(self), MemoryDocling(self, spells)
-        self.reasons = Reasons(self)
+        self.spool, self.docling = MemorySpool(self), Docling(self, spells)
+        self.owed, self.workers = Owed(self), Workers(self)
         self.jobs = self.server = self.clients = None
         self.visits, self.said, self.broken = [], [], []
         self.reached = set()
+        self.steps = 0  # of the scheduler
         self.stop_began = self.stop_ended = math.inf
         self.has_crashed = self.hands_over = False
         self._healed = trio.Event()
@@ -126,33 +130,47 @@ def _defaults(patient):
         adapter_upstream_endpoint="http://docling.invalid",
         api_token=TOKEN,
         max_file_size=1000,
+        adapter_local_max_memory=1,
         adapter_max_result_bytes=RESULT_LIMIT,
     )
 
 
 @asynccontextmanager
-async def open_world(*, spells=(), http=False, patient=False, token_file=False, **overrides):
+async def open_world(
+    *,
+    spells=(),
+    http=False,
+    patient=False,
+    token_file=False,
+    has_proxy=False,
+    hides_health=False,
+    serve_workers=1000,
+    engine="rq",
+    **overrides,
+):
     """The adapter with its real deadlines, bar `overrides`. Leaving the block stops it.
 
-    With `http`, clients go through the real server, Hypercorn and Quart.
+    With `http`, clients go through the real server, Hypercorn and Quart. With `has_proxy`, a
+    Docling that is down gives 503, and with `hides_health` its health route always does.
+    docling-serve keeps tasks pending beyond `serve_workers`, and its `engine` is "rq" or "ray".
     """
     overrides["api_token_file"] = Path("token") if token_file else None
-    world = World(_defaults(patient).model_copy(update=overrides), spells)
-    settings, state = world.settings, world.state
+    settings = _defaults(patient).model_copy(update=overrides)
+    world = World(settings, spells, has_proxy, hides_health, serve_workers, engine)
+    network = Network(world, (Atlas if settings.kind is Kind.ATLAS else DoclingServe)(world))
+    state = world.state
     metrics.OUTAGE.set(0)
     with (
         recording_logs(world.said),
         Invariants(world) as invariants,
-        patch.object(registry, "report_move", invariants.watch_move),
         state.on_stop(world.note_stop),
     ):
         try:
             async with (
-                open_upstream(settings, world.docling, TokenFile(world)) as upstream,
-                open_jobs(settings, state, world.spool, upstream) as world.jobs,
+                open_upstream(settings, network, TokenFile(world), world.workers.open) as upstream,
+                open_jobs(settings, state, world.spool, upstream, invariants) as world.jobs,
                 trio.open_nursery() as world.clients,
             ):
-                invariants.watch_slots()
                 async with (_serving_http if http else _serving_directly)(world):
                     yield world
                 await trio.testing.wait_all_tasks_blocked()

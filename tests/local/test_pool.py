@@ -14,8 +14,10 @@ from trio_adapter import errors
 from trio_adapter.frames import HEADER, Frame
 from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
+from trio_adapter.upstream.facts import News
 from trio_adapter.upstream.local import pool, worker
 from trio_adapter.upstream.local.memory import taken_by
+from trio_adapter.upstream.protocol import Setback
 
 # A document is a Python statement. The answer is the worker's process ID, and what it wrote.
 SCRIPTED = """
@@ -59,7 +61,7 @@ async def convert(local, script="", before_reading=trio.lowlevel.checkpoint):
 
     file = SimpleNamespace(size=len(script), read=read)
     document = SimpleNamespace(name="a.md", file=file, declines_ocr=False)
-    await local.convert(SimpleNamespace(task_id="task", document=document, save=save))
+    await local.convert(SimpleNamespace(task_id="task", document=document, save=save), None)
     pid, _, rest = answer.partition(b" ")
     return int(pid), rest
 
@@ -111,7 +113,6 @@ async def test_a_worker_that_exits_after_a_whole_answer_loses_none_of_it(caplog)
 async def test_each_way_to_fail_has_its_cause_and_the_next_document_succeeds():
     async with open_pool(adapter_local_max_memory=100 * MIB) as local:
         for script, cause, detail in [
-            ("bundle.write(bytes(200_000)); os._exit(3)", errors.WorkerDied, "status 3"),
             ("kept = b'x' * 200_000_000; time.sleep(100)", errors.OutOfMemory, "100 MiB"),
             ("bytes(2**60)", errors.OutOfMemory, "MemoryError"),
             ("raise KeyError(1) from OSError('why')", errors.CouldNotConvert, "OSError: why"),
@@ -121,8 +122,16 @@ async def test_each_way_to_fail_has_its_cause_and_the_next_document_succeeds():
             with pytest.raises(cause) as raised:
                 await convert(local, script)
             assert detail in raised.value.detail
-            assert raised.value.retry_after is None
             assert (await convert(local))[1] == b""
+        with pytest.raises(Setback) as raised:
+            await convert(local, "bundle.write(bytes(200_000)); os._exit(3)")
+        fact = raised.value.fact
+        assert (fact.news, fact.cause, fact.detail[-8:]) == (
+            News.LOST,
+            errors.WorkerDied,
+            "status 3",
+        )
+        assert (await convert(local))[1] == b""
 
 
 @pytest.mark.trio
@@ -163,10 +172,10 @@ async def test_a_worker_that_cannot_start_fails_the_attempt(
     monkeypatch.setattr(worker, "START_SECONDS", seconds)
     monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.01)
     async with open_pool() as local:
-        with pytest.raises(errors.Unreachable) as raised:
+        with pytest.raises(Setback) as raised:
             await convert(local)
-    assert raised.value.retry_after == 0
-    assert reason in raised.value.detail
+    assert raised.value.fact.news is News.REFUSED
+    assert reason in raised.value.fact.detail
     assert "doctor" in caplog.text
     assert reason not in caplog.text
 
@@ -176,9 +185,9 @@ async def test_a_python_that_is_gone_fails_the_attempt(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
     monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.01)
     async with open_pool() as local:
-        with pytest.raises(errors.Unreachable) as raised:
+        with pytest.raises(Setback) as raised:
             await convert(local)
-    assert "No such file" in raised.value.detail
+    assert "No such file" in raised.value.fact.detail
 
 
 @pytest.mark.trio
@@ -187,9 +196,12 @@ async def test_workers_that_die_as_soon_as_they_are_ready_fail_the_attempt(monke
     ready = HEADER.pack(Frame.READY, 0)
     monkeypatch.setattr(worker, "_PROGRAM", f"import os; os.write(1, {ready}); os.read(0, 1)")
     async with open_pool() as local:
-        with pytest.raises(errors.Unreachable) as raised:
+        with pytest.raises(Setback) as raised:
             await convert(local)
-    assert (raised.value.retry_after, "as soon as" in raised.value.detail) == (0, True)
+    assert (raised.value.fact.news, "as soon as" in raised.value.fact.detail) == (
+        News.REFUSED,
+        True,
+    )
 
 
 @pytest.mark.trio
@@ -232,7 +244,7 @@ async def test_the_pauses_between_failed_starts_grow(monkeypatch, autojump_clock
 
     monkeypatch.setattr(pool, "open_worker", fail)
     async with open_pool() as local:
-        with pytest.raises(errors.Unreachable):
+        with pytest.raises(Setback):
             await convert(local)
         assert trio.current_time() == pool.PATIENCE_SECONDS
         await trio.sleep(100)

@@ -20,6 +20,7 @@ from weakref import WeakSet
 from multipart import MultipartParser, parse_options_header
 
 from tests.peers.adapter import MIB, TOKEN
+from trio_adapter.upstream.remote import TRIAL
 
 PROVIDER_TEXT = json.dumps({"detail": "SECRET-provider-text"}).encode()
 
@@ -30,6 +31,7 @@ class Upload:
     content: bytes
     fields: list
     headers: dict
+    error: str = ""  # why it could not be converted
 
 
 def zip_of(members, method=zipfile.ZIP_STORED):
@@ -97,8 +99,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
 
-    def answer(self, status, body=PROVIDER_TEXT, **headers):
-        kind = "application/zip" if body.startswith(b"PK") else "application/json"
+    def answer(self, status, body=PROVIDER_TEXT, kind=None, **headers):
+        kind = kind or ("application/zip" if body.startswith(b"PK") else "application/json")
         self.begin(status, Content_Length=len(body), Content_Type=kind, **headers)
         self.wfile.write(body)
 
@@ -164,7 +166,7 @@ class StandIn(Loopback):
         self.convert = lambda upload: SMALL_BUNDLE
         self.gate = threading.Event()  # conversions wait while it is clear
         self.gate.set()
-        self.uploads, self.paths = [], []
+        self.uploads, self.trials, self.paths = [], [], []
         super().__init__(port=port)
 
     @property
@@ -176,11 +178,15 @@ class StandIn(Loopback):
         }
 
     def _bundle(self, upload):
+        if upload.name == TRIAL.name:
+            self.trials.append(upload)
+            return SMALL_BUNDLE
         self.uploads.append(upload)
         self.gate.wait(120)
         try:
             return self.convert(upload)
-        except Exception:
+        except Exception as error:
+            upload.error = str(error)
             return None
 
 
@@ -227,6 +233,7 @@ class DoclingServe(StandIn):
     def __init__(self, port=0):
         self.tasks = {}
         self.status_when_done = "success"
+        self.failure = None  # the Ray engine describes one, and the RQ engine does not
         self.longest_timeout = 7 * 24 * 3600.0
         super().__init__(port)
 
@@ -258,6 +265,9 @@ class DoclingServe(StandIn):
 
         def work():
             bundle = self._bundle(upload)
+            if ("target_type", "inbody") in upload.fields:  # then the task succeeds in any case
+                found = [{"error_message": upload.error}] if upload.error else []
+                bundle = json.dumps({"document": {}, "errors": found}).encode()
             self.tasks[task] = (self.status_when_done if bundle else "failure", bundle)
 
         self._status(request, task)
@@ -267,4 +277,5 @@ class DoclingServe(StandIn):
         status = self.tasks[task][0]
         message = "SECRET-provider-text" if status == "failure" else None
         body = {"task_id": task, "task_status": status, "error_message": message}
+        body["failure"] = self.failure if status == "failure" else None
         request.answer(200, json.dumps(body).encode())

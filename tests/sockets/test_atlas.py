@@ -69,7 +69,8 @@ def test_each_bad_answer_has_its_cause_and_leaves_nothing(start, atlas):
     for atlas.send_result, cause in misbehaviours:
         assert adapter.failure() == cause.message
         adapter.wait_until_empty()
-    assert atlas.paths == ["/internal/lightrag/bundle"] * (1 + len(misbehaviours))
+    assert (len(atlas.uploads), atlas.trials) == (1 + len(misbehaviours), [])
+    assert "/elsewhere" not in atlas.paths
     assert adapter.memory() - before < 16 * MIB
     assert atlas.url.removeprefix("http://") not in adapter.log
 

@@ -29,7 +29,7 @@ def test_the_server_behaves_as_the_adapter_assumes(server):
         http.headers["X-Api-Key"] = TOKEN
         assert http.get("/v1/status/poll/none").status_code == 404
         assert http.get("/v1/result/none").status_code == 404
-        assert http.post(SUBMIT).status_code == 422  # the probe during an outage
+        assert "detail" in http.get("/v1/result/none").json()
 
         def finish(content):
             files = {"files": ("a.docx", content)}
@@ -60,6 +60,15 @@ def test_each_refusal_has_its_cause(server, start):
     adapter = start(server, api_token="SECRET-wrong")
     assert adapter.failure() == errors.CredentialRefused.message
     assert "FAULT token" in run("doctor", **adapter.settings).stdout
+
+
+def test_doctor_gets_the_reason_that_a_failed_task_does_not_give(server, tmp_path):
+    file = tmp_path / "cut.docx"
+    file.write_bytes(documents.make_docx()[:900])
+    result = run("doctor", file, **server.settings)
+    reason = result.stdout.partition("Docling says: ")[2]
+    print(result.stdout)
+    assert (result.returncode, "cut.docx" in reason, "task_status" in reason) == (1, True, False)
 
 
 def test_only_the_listed_options_pass(start, docling_serve):

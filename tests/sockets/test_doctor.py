@@ -1,11 +1,15 @@
 """The `doctor` command."""
 
 import pytest
+import trio
 
 from tests import documents
 from tests.peers.adapter import TOKEN, eventually, free_port, run
 from tests.peers.docling import Loopback
 from trio_adapter import __version__, errors
+from trio_adapter.commands.doctor import trial
+from trio_adapter.notices import Lack, Notice
+from trio_adapter.settings import Settings
 
 
 def test_doctor_passes_beside_a_busy_adapter_and_disturbs_nothing(adapter, atlas):
@@ -115,3 +119,12 @@ def test_doctor_tells_an_adapter_from_whatever_else_has_its_port(atlas, tmp_path
     with Loopback(lambda request: request.answer(200)) as agreeable:
         settings["adapter_upstream_endpoint"] = agreeable.url
         assert "FAULT token: the server answers 200" in run("doctor", **settings).stdout
+
+
+def test_doctor_prints_what_the_local_trial_lacks(monkeypatch):
+    async def lacking(*_):
+        return 1, [Notice(Lack.RECOVERY_NOT_UNDERSTOOD)]
+
+    monkeypatch.setattr(trial, "_convert", lacking)
+    finding = trio.run(trial.check_local, Settings())
+    assert finding.endswith(f"warning: {Lack.RECOVERY_NOT_UNDERSTOOD.value}")

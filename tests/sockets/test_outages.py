@@ -39,12 +39,6 @@ def a_queue_of_documents(adapter, docling):
     adapter.wait_until_empty()
 
 
-def wait_for_a_failed_probe(adapter, docling):
-    adapter.wait_for_metric("upstream_outage", 1)
-    before = len(docling.paths)
-    eventually(lambda: len(docling.paths) > before + 2)
-
-
 @pytest.mark.parametrize("kind", [Atlas, DoclingServe])
 def test_a_restart_of_docling_loses_nothing(start, kind):
     with kind() as docling:
@@ -52,7 +46,7 @@ def test_a_restart_of_docling_loses_nothing(start, kind):
         with a_queue_of_documents(adapter, docling):
             docling.die()
             docling.gate.set()
-            adapter.wait_for_metric('jobs{phase="queued"}', 2)
+            adapter.wait_for_metric("upstream_outage", 1)
             successor = kind(docling.server_port)
         successor.die()
     assert (adapter.log.count("Docling is out"), adapter.log.count("Docling is back")) == (1, 1)
@@ -66,14 +60,11 @@ def test_a_failing_proxy_resets_and_a_rotated_token_lose_nothing(start, tmp_path
         adapter = start(docling, api_token="", api_token_file=token)
         respond = docling.respond
 
-        def failing(fault):
-            return lambda request: docling.paths.append("") or fault(request)
-
         for fault in (lambda r: r.refuse(502), lambda r: r.refuse(503), lambda r: r.reset()):
             with a_queue_of_documents(adapter, docling):
-                docling.respond = failing(fault)
+                docling.respond = fault
                 docling.gate.set()
-                wait_for_a_failed_probe(adapter, docling)
+                adapter.wait_for_metric("upstream_outage", 1)
                 docling.respond = respond
             docling.uploads.clear()
 
@@ -81,7 +72,7 @@ def test_a_failing_proxy_resets_and_a_rotated_token_lose_nothing(start, tmp_path
             docling.token = "SECRET-next"
             token.unlink()
             docling.gate.set()
-            wait_for_a_failed_probe(adapter, docling)
+            adapter.wait_for_metric("upstream_outage", 1)
             token.write_text("SECRET-next\n")
     assert adapter.log.count("Docling is out: Unreachable") == 3
     assert adapter.log.count("Docling is out: CredentialRefused") == 1
@@ -147,7 +138,8 @@ def test_docling_serves_503_with_retry_after_is_busy(start, docling_serve):
     assert (adapter.failure(), len(paths)) == (errors.Busy.message, 3)
 
 
-def test_a_503_is_a_missing_token_only_from_a_healthy_atlas(adapter, atlas):
+def test_a_503_is_a_missing_token_only_from_a_healthy_atlas(start, atlas):
+    adapter = start(atlas, adapter_outage_wait_seconds=0)
     atlas.token, atlas.is_ready = "", False
     assert adapter.failure() == errors.Unreachable.message
     atlas.is_ready = True

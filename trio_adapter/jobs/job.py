@@ -39,13 +39,13 @@ MOVES = {
 AWAITABLE_PHASES = (Phase.READY, Phase.DOWNLOADING, Phase.GONE)
 
 # Told of each move: the job, the phase that it has left, and the seconds that it spent there.
-Observer = Callable[["Job", Phase, float], None]
+OnMove = Callable[["Job", Phase, float], None]
 
 _acceptances = count(1)
 
 
 class Job:
-    def __init__(self, folder: Folder, abandon_after: float, observer: Observer) -> None:
+    def __init__(self, folder: Folder, abandon_after: float, on_move: OnMove) -> None:
         self.id = secrets.token_hex(16)
         self.folder = folder
         self.phase = Phase.UPLOADING
@@ -58,7 +58,7 @@ class Job:
         self.transfer: Transfer | None = None
         self._phase_began = trio.current_time()
         self._reached = {phase: trio.Event() for phase in AWAITABLE_PHASES}
-        self._observer = observer
+        self._on_move = on_move
         self._abandon_after = abandon_after or math.inf
         self._polls = 0
 
@@ -91,7 +91,11 @@ class Job:
         for awaited, event in self._reached.items():
             if phase >= awaited:
                 event.set()
-        self._observer(self, left, self._phase_began - began)
+        self._on_move(self, left, self._phase_began - began)
+
+    def set_waiting(self, is_waiting: bool) -> None:
+        if self.phase is not (phase := Phase.QUEUED if is_waiting else Phase.CONVERTING):
+            self.enter(phase)
 
     async def reached(self, phase: Phase) -> None:
         """Wait until the job is in that phase or past it."""

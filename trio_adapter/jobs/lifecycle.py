@@ -5,7 +5,7 @@ from functools import partial
 import trio
 
 from trio_adapter import errors
-from trio_adapter.bundle.check import check_and_mend
+from trio_adapter.bundle.check import CHECK_SECONDS, check_and_mend
 from trio_adapter.deadlines import deadline
 from trio_adapter.jobs.causes import naming_the_cause
 from trio_adapter.jobs.job import Job, Phase
@@ -39,17 +39,15 @@ async def run_job(resources: Resources, job: Job, document: Document) -> None:
 
 
 async def _produce_result(resources: Resources, job: Job, document: Document) -> None:
-    settings = resources.settings
-    conversion = Conversion(job.id, job.number, document, job.folder.result, settings)
-    while job.phase is Phase.QUEUED:
-        async with resources.upstream.lease(conversion) as lease:
-            job.enter(Phase.CONVERTING)
-            async with naming_the_cause(job.folder, document.name):
-                is_converted = await lease.convert()
-        job.enter(Phase.CHECKING if is_converted else Phase.QUEUED)
-    with deadline(conversion.deadline, errors.TimedOut):
-        notices = await job.folder.edit_result(partial(check_and_mend, settings))
-    job.notices = without_repeats([*conversion.notices, *notices])
+    settings, folder = resources.settings, job.folder
+    limit = settings.adapter_max_result_bytes
+    conversion = Conversion(job.id, job.number, document, folder.result, limit)
+    async with naming_the_cause(folder, document.name):
+        notices = await resources.upstream.convert(conversion, job.set_waiting)
+    job.enter(Phase.CHECKING)
+    with deadline(trio.current_time() + CHECK_SECONDS, errors.TimedOut):
+        notices += await folder.edit_result(partial(check_and_mend, settings))
+    job.notices = without_repeats(notices)
     job.enter(Phase.READY)
 
 

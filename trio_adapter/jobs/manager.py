@@ -11,12 +11,13 @@ from trio_adapter.jobs.cleanup import Cleanup
 from trio_adapter.jobs.job import Job, Phase
 from trio_adapter.jobs.lifecycle import wait_for_cleanup
 from trio_adapter.jobs.registry import Registry
+from trio_adapter.jobs.reports import Observer
 from trio_adapter.jobs.resources import Resources
 from trio_adapter.jobs.slots import Slots
 from trio_adapter.settings import Settings
 from trio_adapter.spool.folders import Spool
 from trio_adapter.state import ServiceState
-from trio_adapter.upstream.leases import Upstream
+from trio_adapter.upstream.converter import Converter
 
 LONGEST_POLL = 60
 
@@ -68,10 +69,11 @@ class JobManager:
 
 @asynccontextmanager
 async def open_jobs(
-    settings: Settings, state: ServiceState, spool: Spool, upstream: Upstream
+    settings: Settings, state: ServiceState, spool: Spool, upstream: Converter, observer: Observer
 ) -> AsyncIterator[JobManager]:
     """Leaving the block stops the service, and waits for every job's cleanup up to the grace."""
-    slots, registry, cleanup = Slots(settings.adapter_max_jobs), Registry(settings), Cleanup()
+    slots, registry = Slots(settings.adapter_max_jobs, observer), Registry(settings, observer)
+    cleanup = Cleanup()
     resources = Resources(settings, state, spool, upstream, slots, registry, cleanup)
     with state.on_stop(cleanup.begin_grace):
         async with trio.open_nursery() as nursery:

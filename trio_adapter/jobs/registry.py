@@ -5,7 +5,7 @@ from collections import OrderedDict
 import trio
 
 from trio_adapter.jobs.job import Job, Phase
-from trio_adapter.jobs.reports import report_arrival, report_move
+from trio_adapter.jobs.reports import Observer
 from trio_adapter.settings import Settings
 from trio_adapter.spool.folders import Folder
 
@@ -13,15 +13,16 @@ MOST_FAILURES = 1000
 
 
 class Registry:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, observer: Observer) -> None:
         self.live: dict[str, Job] = {}
         self.failed: OrderedDict[str, tuple[float, Job]] = OrderedDict()  # oldest first
         self._settings = settings
+        self._observer = observer
 
     def add(self, folder: Folder) -> Job:
-        job = Job(folder, self._settings.adapter_abandon_after_seconds, report_move)
+        job = Job(folder, self._settings.adapter_abandon_after_seconds, self._observer.moved)
         self.live[job.id] = job
-        report_arrival()
+        self._observer.arrived()
         return job
 
     def get(self, task_id: str) -> Job | None:

@@ -8,7 +8,7 @@ from trio_adapter.jobs.slots import Slots
 from trio_adapter.settings import Settings
 from trio_adapter.spool.folders import Spool
 from trio_adapter.state import ServiceState
-from trio_adapter.upstream.leases import Upstream
+from trio_adapter.upstream.converter import Converter
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Resources:
     settings: Settings
     state: ServiceState
     spool: Spool
-    upstream: Upstream
+    upstream: Converter
     slots: Slots
     registry: Registry
     cleanup: Cleanup

@@ -4,13 +4,15 @@ import trio
 
 from trio_adapter import errors, metrics
 from trio_adapter.deadlines import deadline
+from trio_adapter.jobs.reports import Observer
 
 MOST_WAITERS = 64
 
 
 class Slots:
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, observer: Observer) -> None:
         self._count = count
+        self._observer = observer
         # A released slot goes straight to the longest waiter, so nobody can jump the queue.
         self._free = trio.Semaphore(count, max_value=count)
         metrics.SLOTS.set(count)
@@ -20,15 +22,15 @@ class Slots:
         return self._count - self._free.value
 
     async def acquire(self, patience: float) -> None:
-        if self._free.value:
-            self._free.acquire_nowait()
-        else:
-            await self._wait(patience)
-        metrics.SLOTS_TAKEN.set(self.taken)
+        with self._observer.asking_for_a_slot():
+            if self._free.value:
+                self._free.acquire_nowait()
+            else:
+                await self._wait(patience)
 
     def release(self) -> None:
         self._free.release()
-        metrics.SLOTS_TAKEN.set(self.taken)
+        self._observer.released_a_slot()
 
     async def _wait(self, patience: float) -> None:
         waiters = self._free.statistics().tasks_waiting

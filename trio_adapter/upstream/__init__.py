@@ -1,1 +1,1 @@
-"""The ways to reach Docling, and the queue in front of it. Start reading at `leases.py`."""
+"""The ways to reach Docling, and the queue in front of it. Start reading at `converter.py`."""

@@ -1,27 +1,31 @@
 """Atlas Docling: one authenticated call that is silent until the zip is ready."""
 
 import math
+from dataclasses import dataclass, field
 
 import trio
 
 from trio_adapter import errors
 from trio_adapter.deadlines import deadline
+from trio_adapter.notices import Notice
+from trio_adapter.upstream.facts import ATLAS_SUBMIT, Fact, News
 from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.network import Answer
-from trio_adapter.upstream.protocol import Conversion, TurnedAway
-from trio_adapter.upstream.remote import Remote
+from trio_adapter.upstream.protocol import Conversion, Setback
+from trio_adapter.upstream.remote import TRIAL, Remote
+from trio_adapter.upstream.turns import Turn
 
 
+@dataclass
 class _Call:
     """What a job and the task that makes its call know of each other."""
 
-    def __init__(self, conversion: Conversion, form: Form) -> None:
-        self.conversion = conversion
-        self.form = form
-        self.scope = trio.CancelScope()
-        self.is_answered = False
-        self.has_ended = trio.Event()
-        self.error: Exception | None = None
+    form: Form
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+    has_ended: trio.Event = field(default_factory=trio.Event)
+    is_answered: bool = False
+    is_wanted: bool = True
+    error: Exception | None = None
 
 
 class Atlas(Remote):
@@ -30,51 +34,50 @@ class Atlas(Remote):
     FILE_FIELD = "file"
     TOKEN_HEADER, TOKEN_PREFIX = "Authorization", "Bearer "
 
-    async def convert(self, conversion: Conversion) -> None:
+    async def convert(self, conversion: Conversion, turn: Turn) -> list[Notice]:
         """Once Atlas has a document it converts it, whether or not its caller stays.
 
-        So the call is a task in the upstream's nursery. A job that leaves while Atlas converts
-        lets it run on, to learn when Atlas is free. At any other moment the call is using the
-        job's files, and is cancelled with the job.
+        So the call is a task in the upstream's nursery, and shares the turn. A job that leaves
+        while Atlas converts lets it run on, as the next document would only be refused. At any
+        other moment the call is using the job's files, and is cancelled with the job.
         """
         # Only "no OCR" passes. LightRAG's default `force_ocr=true` would OCR every page.
         options = [("use_ocr", "never")] if conversion.document.declines_ocr else []
-        call = _Call(conversion, self._form(conversion.document, options))
-        self._nursery.start_soon(self._run, call, name="call")
+        call = _Call(self._form(conversion.document, options))
+        self._nursery.start_soon(self._run, call, conversion, turn, name="call")
         try:
             await call.has_ended.wait()
-        except BaseException:
-            if call.form.is_read and not call.is_answered:
-                conversion.still_converting = call.has_ended
-            else:
-                call.scope.cancel()
-            raise
-        try:
             if call.error is not None:
                 raise call.error
+            return []
         finally:
-            call.error = None  # its traceback leads back here, and that cycle would hold chunks
+            # The error's traceback leads back here, and that cycle would hold chunks.
+            call.error, call.is_wanted = None, False
+            if call.is_answered or not call.form.is_read:
+                call.scope.cancel()
 
-    async def _run(self, call: _Call) -> None:
+    async def _run(self, call: _Call, conversion: Conversion, turn: Turn) -> None:
+        atlas_gives_up = trio.current_time() + self._settings.inference_timeout_seconds
         try:
-            await self._call(call)
+            with turn, call.scope, deadline(atlas_gives_up, errors.TimedOut):
+                async with self.call(self.SUBMIT_ROUTE, call.form, math.inf) as answer:
+                    call.is_answered = True
+                    await self._require_result(answer)
+                    if call.is_wanted:
+                        await conversion.save(self._zip_in(answer))
+                    else:
+                        await self._require_doclings(answer)
         except Exception as error:  # it is the job's to handle, and must not end the nursery
             call.error = error
         finally:
             call.has_ended.set()
 
-    async def _call(self, call: _Call) -> None:
-        conversion = call.conversion
-        with call.scope, deadline(conversion.deadline, errors.TimedOut):
-            async with self._submit(call.form, silence=math.inf) as answer:
-                call.is_answered = True
-                await self._require_taken(answer, conversion)
-                if conversion.still_converting is None:  # else the job has left
-                    await conversion.save(answer.body())
+    async def send_trial(self) -> None:
+        async with self.call(self.SUBMIT_ROUTE, Form([], self.FILE_FIELD, TRIAL)) as answer:
+            await self._require_result(answer)
+            await self._require_doclings(answer)
 
-    async def _unavailability(self, answer: Answer) -> Exception | None:
-        if answer.status != 503:
-            return None
-        # A healthy Atlas that has never served and says 503 has no token to compare ours with.
-        has_no_token = not self.outages.has_answered and await self._is_healthy()
-        return TurnedAway(errors.CredentialRefused() if has_no_token else errors.Unreachable())
+    async def _require_result(self, answer: Answer) -> None:
+        if answer.status == 503 and await self._is_healthy():  # it has no token to compare ours to
+            raise Setback(Fact(News.LOST, errors.CredentialRefused, status=503))
+        await self._require_200(answer, ATLAS_SUBMIT)

@@ -14,16 +14,7 @@ class Credential:
     def __init__(self, settings: Settings) -> None:
         self._file = settings.api_token_file
         self._token = settings.token
-        self._has_worked = False
         self._readers = trio.CapacityLimiter(1)  # a mount that hangs then costs one thread
-
-    @property
-    def may_be_rotating(self) -> bool:
-        """Whether a refusal can mean that one side has a new token and the other not yet."""
-        return self._file is not None and self._has_worked
-
-    def note_accepted(self) -> None:
-        self._has_worked = True
 
     async def current(self) -> str:
         """A file that is being replaced may be missing or empty, and the last token then stays."""

@@ -1,65 +1,49 @@
 """Stock docling-serve, by its asynchronous routes: submit, poll, fetch."""
 
-import json
 import math
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import quote
 
 import trio
 
 from trio_adapter import errors
-from trio_adapter.causes import failure_in
 from trio_adapter.logs import log
+from trio_adapter.notices import Notice
 from trio_adapter.units import MIB
+from trio_adapter.upstream import facts
+from trio_adapter.upstream.facts import Fact, News
+from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.network import STALL_SECONDS, Answer
-from trio_adapter.upstream.protocol import (
-    Conversion,
-    Dropped,
-    Forgotten,
-    RemoteTask,
-    TurnedAway,
-)
-from trio_adapter.upstream.remote import LONGEST_ERROR, Remote
+from trio_adapter.upstream.protocol import Conversion, Document, Fields, Setback
+from trio_adapter.upstream.remote import ANSWER_SECONDS, TRIAL, Remote, not_doclings
+from trio_adapter.upstream.turns import Turn
 
 POLL_ROUTE = "/v1/status/poll/"
 RESULT_ROUTE = "/v1/result/"
 
 # Other options, such as `callbacks`, can make the server call a URL.
-FORWARDED = frozenset(
-    {
-        "pipeline",
-        "vlm_pipeline_preset",
-        "do_ocr",
-        "force_ocr",
-        "ocr_engine",
-        "ocr_preset",
-        "ocr_lang",
-        "do_formula_enrichment",
-    }
-)
-ALWAYS = (
-    ("target_type", "zip"),
-    ("to_formats", "json"),
-    ("to_formats", "md"),
-    ("image_export_mode", "referenced"),
-)
-FAILED = frozenset({"failure", "partial_success", "skipped"})
-# How the RQ engine begins its message when the worker, and not the document, has failed.
-DEAD_WORKER = ("Worker heartbeat expired", "Task orphaned")
+FORWARDED = {"pipeline", "vlm_pipeline_preset", "do_formula_enrichment"}
+FORWARDED |= {"do_ocr", "force_ocr", "ocr_engine", "ocr_preset", "ocr_lang"}
+AS_ZIP = [("target_type", "zip"), ("to_formats", "json"), ("to_formats", "md")]
+AS_ZIP += [("image_export_mode", "referenced")]
 TIMEOUT_REFUSED = re.compile(r"document_timeout exceeds the configured maximum of (\d+(\.\d+)?)")
 
-FASTEST_POLL = 0.05
-SLOWEST_POLL = 1.0
-POLL_SECONDS = 10
-MOST_CUT_RESULTS = 3
-LARGEST_STATUS = MIB
+FASTEST_POLL, SLOWEST_POLL = 0.05, 1.0
 TIMEOUT_MARGIN = 60
 
 
-class _TimeoutRefused(Exception):
-    """The server allows no `document_timeout` that long, and has said what it allows."""
+@dataclass
+class Task:
+    id: str
+    submitted: float
+    last_pending: float  # Docling's own time-out did not start before this
+    timeout: float
+    last_answer: float
+    is_done: bool = False
 
 
 class DoclingServe(Remote):
@@ -69,116 +53,102 @@ class DoclingServe(Remote):
     TOKEN_HEADER = "X-Api-Key"
 
     _longest_timeout = math.inf
+    _trial_id = ""
 
-    async def convert(self, conversion: Conversion) -> None:
-        """After an outage, this takes up the task that the server may still have."""
-        while conversion.remote_task is None:
-            with suppress(_TimeoutRefused):
-                conversion.remote_task = await self._submit_task(conversion)
-        while True:
-            try:
-                await self._wait_for(conversion.remote_task, conversion)
-                return await self._fetch(conversion.remote_task, conversion)
-            except TurnedAway:
-                if not self.outages.is_off:
-                    raise
-            await trio.sleep(SLOWEST_POLL)  # with no outage wait, the deadline bounds the asking
+    async def convert(self, conversion: Conversion, turn: Turn) -> list[Notice]:
+        return await self._follow(await self.submit(conversion.document, AS_ZIP), conversion)
 
-    async def _submit_task(self, conversion: Conversion) -> RemoteTask:
+    async def submit(self, document: Document, target: Fields) -> Task:
         # The time-out frees the server's worker of a task that we have given up. It leaves room
         # for an outage, during which our own deadline stands still.
-        settings, document = self._settings, conversion.document
-        ours = settings.inference_timeout_seconds + settings.adapter_outage_wait_seconds
+        ours = self._settings.inference_timeout_seconds + self._settings.adapter_outage_wait_seconds
         timeout = min(math.ceil(ours) + TIMEOUT_MARGIN, self._longest_timeout)
         options = [(name, value) for name, value in document.fields if name in FORWARDED]
-        form = self._form(document, options, [*ALWAYS, ("document_timeout", str(timeout))])
+        form = self._form(document, options, [*target, ("document_timeout", str(timeout))])
         began = trio.current_time()
-        async with self._submit(form, STALL_SECONDS) as answer:
-            if answer.status == 504:  # this route answers at once, so a proxy has lost the call
-                raise Dropped(errors.Unreachable(detail="HTTP 504"))
-            if answer.status == 422:
-                self._note_answer(conversion)
-                raise self._rejection(await answer.text(LONGEST_ERROR), timeout)
-            await self._require_taken(answer, conversion)
-            task_id = _text_in(await answer.text(LARGEST_STATUS), "task_id")
-        if not task_id:
-            raise errors.InvalidResult
-        return RemoteTask(quote(task_id, safe=""), trio.current_time(), began, timeout)
+        try:
+            task_id = await self._post(form)
+        except Setback as setback:
+            allowed = TIMEOUT_REFUSED.search(setback.fact.detail)
+            if not allowed or float(allowed[1]) >= timeout:
+                raise
+            self._longest_timeout = float(allowed[1])
+            log.warning("docling-serve allows a document only %g s", self._longest_timeout)
+            return await self.submit(document, target)
+        return Task(task_id, trio.current_time(), began, timeout, trio.current_time())
 
-    def _rejection(self, words: str, timeout: float) -> Exception:
-        allowed = TIMEOUT_REFUSED.search(words)
-        if not allowed or float(allowed[1]) >= timeout:
-            return errors.OptionRejected(detail=words)
-        self._longest_timeout = float(allowed[1])
-        log.warning("docling-serve allows a document only %g s", self._longest_timeout)
-        return _TimeoutRefused()
+    async def _follow(self, task: Task, conversion: Conversion) -> list[Notice]:
+        """The server keeps a task and its result for a while, so this can begin again."""
+        before = task.last_answer
+        try:
+            await self.wait_for(task)
+            async with self.asking(RESULT_ROUTE, task.id) as answer:
+                await conversion.save(self._zip_in(answer))
+            return []
+        except Setback as setback:
+            fact, resume = setback.fact, partial(self._follow, task, conversion)
+            last_answer = task.last_answer if task.last_answer > before else None
+            raise Setback(fact, None if fact.news is News.LOST else resume, last_answer) from None
 
-    async def _wait_for(self, task: RemoteTask, conversion: Conversion) -> None:
+    async def wait_for(self, task: Task) -> None:
         """The server ignores `wait`. Pausing a tenth of the time so far adds a tenth at most."""
         while not task.is_done:
-            elapsed = trio.current_time() - task.submitted
-            await trio.sleep(min(max(elapsed / 10, FASTEST_POLL), SLOWEST_POLL))
-            await self._poll(task, conversion)
-
-    async def _poll(self, task: RemoteTask, conversion: Conversion) -> None:
-        asked = trio.current_time()
-        async with self._asking(POLL_ROUTE + task.id, POLL_SECONDS) as answer:
-            words = await answer.text(LARGEST_STATUS)
-        if not (status := _text_in(words, "task_status")):  # such as a proxy's own page
-            raise TurnedAway(errors.Unreachable())
-        self._note_answer(conversion)
-        if status == "pending":
-            task.last_pending = asked
-        elif status in FAILED:
-            if _text_in(words, "error_message").startswith(DEAD_WORKER):
-                raise Forgotten(errors.WorkerDied(detail=words))
-            raise failure_in(words[:LONGEST_ERROR])
-        elif status == "success":
+            pause = min(max((task.last_answer - task.submitted) / 10, FASTEST_POLL), SLOWEST_POLL)
+            await trio.sleep_until(task.last_answer + pause)
+            asked = trio.current_time()
+            async with self.asking(POLL_ROUTE, task.id) as answer:
+                status, body = await self._field_in(answer, "task_status")
+            task.last_answer, task.is_done = trio.current_time(), status == "success"
+            if status == "pending":
+                task.last_pending = asked
+            elif status in {"failure", "partial_success", "skipped"}:
+                raise Setback(facts.read_failed_task(body))
             # A task that reaches its time-out yields part of the document, and calls it a success.
-            if trio.current_time() >= task.last_pending + task.timeout:
-                raise Forgotten(errors.TimedOut())
-            task.is_done = True
+            if task.is_done and task.last_answer >= task.last_pending + task.timeout:
+                raise Setback(Fact(News.LOST, errors.TimedOut, is_sure=True))
 
-    async def _fetch(self, task: RemoteTask, conversion: Conversion) -> None:
-        """The server keeps a finished result for a while, so a cut one can be fetched again."""
-        has_begun = False
+    async def send_trial(self) -> None:
+        """It may queue behind long conversions and cannot be cancelled. So nobody waits for its
+        end, and it is used again until a submit fails.
+        """
+        for route in (self.SUBMIT_ROUTE, POLL_ROUTE, RESULT_ROUTE):
+            try:
+                if route != self.SUBMIT_ROUTE:
+                    async with self.asking(route, self._trial_id or "none") as answer:
+                        await self._require_doclings(answer)
+                elif not self._trial_id:
+                    self._trial_id = await self._post(Form(AS_ZIP, self.FILE_FIELD, TRIAL))
+            except Setback as setback:  # "busy" and "no such task" are Docling's answers too
+                if not setback.fact.is_sure or setback.fact.news is News.DENIED:
+                    raise
+
+    async def _post(self, form: Form) -> str:
         try:
-            async with self._asking(RESULT_ROUTE + task.id, STALL_SECONDS) as answer:
-                has_begun = True
-                self._note_answer(conversion)
-                await conversion.save(answer.body())
-        except TurnedAway:
-            task.cut_results += has_begun
-            if task.cut_results == MOST_CUT_RESULTS:
-                raise errors.InvalidResult from None
+            async with self.call(self.SUBMIT_ROUTE, form, STALL_SECONDS) as answer:
+                await self._require_200(answer, facts.SERVE_SUBMIT)
+                return quote((await self._field_in(answer, "task_id"))[0], safe="")
+        except Setback:
+            self._trial_id = ""
             raise
 
     @asynccontextmanager
-    async def _asking(self, route: str, silence: float) -> AsyncIterator[Answer]:
-        """A GET about a task. If it breaks off, the task may be running or done all the same."""
+    async def asking(self, route: str, task_id: str) -> AsyncIterator[Answer]:
+        """If this breaks off, the task may be running or done all the same."""
+        silence = ANSWER_SECONDS if route == POLL_ROUTE else STALL_SECONDS
         try:
-            async with self.call("GET", route, silence=silence) as answer:
-                self._require_token(answer)
-                if answer.status not in {200, 404} or await self._is_a_proxys(answer):
-                    raise TurnedAway(errors.Unreachable(detail=f"HTTP {answer.status}"))
-                if answer.status == 404:
-                    self.outages.note_answer()
-                    raise Forgotten(errors.TaskForgotten())
+            async with self.call(route + task_id, silence=silence) as answer:
+                await self._require_200(answer, facts.SERVE_TASK)
                 yield answer
-        except Dropped as dropped:
-            raise TurnedAway(errors.Unreachable(detail=dropped.failure.detail)) from None
+        except Setback as setback:
+            if setback.fact.is_sure or setback.fact.news is News.DENIED:
+                raise
+            cause = errors.Unreachable if route == POLL_ROUTE else setback.fact.cause
+            raise Setback(replace(setback.fact, news=News.INTERRUPTED, cause=cause)) from None
 
-    def _means_busy(self, answer: Answer) -> bool:
-        return answer.status == 429 or (answer.status == 503 and "Retry-After" in answer.headers)
-
-    async def _unavailability(self, answer: Answer) -> Exception | None:
-        if answer.status == 500:  # a submit converts nothing, so the document is hardly to blame
-            return Dropped(errors.Unreachable(detail=await answer.text(LONGEST_ERROR)))
-        return TurnedAway(errors.Unreachable()) if answer.status == 503 else None
-
-
-def _text_in(body: str, key: str) -> str:
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        if isinstance(text := json.loads(body)[key], str):
-            return text
-    return ""
+    async def _field_in(self, answer: Answer, name: str) -> tuple[str, str]:
+        """That text in a task's status, and the whole status."""
+        text = facts.object_in(body := await answer.text(MIB)).get(name)
+        if not (text and isinstance(text, str)):
+            raise not_doclings(answer)
+        self.gate.is_known = True
+        return text, body

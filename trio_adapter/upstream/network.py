@@ -13,8 +13,9 @@ import trio
 from trio_adapter import errors
 from trio_adapter.spool.files import Chunks
 from trio_adapter.tuning import SOCKET_CHUNK, enlarge_httpcore_reads
+from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.form import Form
-from trio_adapter.upstream.protocol import Dropped, TurnedAway
+from trio_adapter.upstream.protocol import Setback
 
 CONNECT_SECONDS = 10
 STALL_SECONDS = 30
@@ -70,7 +71,7 @@ class Answer:
                     self._stall.relative_deadline = STALL_SECONDS
             self._stall.deadline = math.inf
         except httpx.TransportError:
-            raise Dropped(errors.InvalidResult()) from None
+            raise Setback(Fact(News.LOST, errors.InvalidResult)) from None
 
     async def text(self, most_bytes: int) -> str:
         """The body, or its beginning if it is longer."""
@@ -86,7 +87,6 @@ class Answer:
 @asynccontextmanager
 async def call(
     client: httpx.AsyncClient,
-    method: str,
     route: str,
     headers: Mapping[str, str],
     form: Form | None,
@@ -94,23 +94,23 @@ async def call(
 ) -> AsyncIterator[Answer]:
     """`silence` is how long Docling may take to answer once it has the whole request."""
     stall = trio.move_on_after(silence if form is None else math.inf)
-    body = _watched(form, stall, silence) if form else None
+    method, body = ("POST", _watched(form, stall, silence)) if form else ("GET", None)
     try:
         with stall:
             async with client.stream(method, route, headers=headers, content=body) as response:
                 stall.deadline = math.inf
                 yield Answer(response, stall)
     except httpx.ConnectError as error:
-        raise TurnedAway(errors.Unreachable(retry_after=0, detail=str(error))) from None
+        raise Setback(Fact(News.REFUSED, detail=str(error))) from None
     except httpx.ConnectTimeout:
-        raise TurnedAway(errors.Unreachable(detail="no answer to the connection")) from None
+        raise Setback(Fact(News.UNANSWERED, detail="no answer to the connection")) from None
     except httpx.TransportError as error:
-        raise Dropped(errors.Unreachable(detail=type(error).__name__)) from None
+        raise Setback(Fact(News.LOST, detail=type(error).__name__)) from None
     finally:
         if body:
             await body.aclose()
     if stall.cancelled_caught:
-        raise Dropped(errors.Unreachable(detail="silent for too long"))
+        raise Setback(Fact(News.LOST, detail="silent for too long"))
 
 
 async def _watched(form: Form, stall: trio.CancelScope, silence: float) -> Chunks:

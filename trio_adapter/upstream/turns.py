@@ -2,77 +2,67 @@
 
 from bisect import insort
 from dataclasses import dataclass, field
+from typing import Self
 
 import trio
 
-from trio_adapter import errors, metrics
-from trio_adapter.upstream.protocol import Conversion
+from trio_adapter import metrics
 
 
-@dataclass(eq=False)
-class _Waiter:
-    conversion: Conversion
-    since: float = field(default_factory=trio.current_time)
-    parked: trio.lowlevel.ParkingLot = field(default_factory=trio.lowlevel.ParkingLot)
-    refusal: type[errors.Failure] | None = None
-
-
+@dataclass(frozen=True)
 class Turns:
-    """A waiter is only woken, and takes its turn itself.
+    count: int
+    taken: set["Turn"] = field(default_factory=set)
+    waiting: list["Turn"] = field(default_factory=list)
 
-    So a job that gives its turn back and asks again in the same step keeps its place.
-    """
 
-    def __init__(self, count: int) -> None:
-        self.is_paused = False
-        self._count = count
-        self._holders: set[Conversion] = set()
-        self._waiters: list[_Waiter] = []
+class Turn:
+    """One job's right to be at Docling. It passes on when the last `with` block on it ends."""
 
-    @property
-    def is_in_use(self) -> bool:
-        return bool(self._holders)
+    def __init__(self, turns: Turns, number: int) -> None:
+        self.had_company = False
+        self._turns, self._number = turns, number
+        self._is_alone, self._users = False, 0
+        self._parked = trio.lowlevel.ParkingLot()
 
-    async def take(self, conversion: Conversion) -> None:
-        waiter = _Waiter(conversion)
-        insort(self._waiters, waiter, key=lambda each: each.conversion.number)
-        try:
-            await trio.lowlevel.checkpoint()  # lets a job that was accepted just before it join
-            while not (waiter is self._waiters[0] and self._has_room_for(conversion)):
-                if waiter.refusal:
-                    raise waiter.refusal
-                await waiter.parked.park()
-            self._holders.add(conversion)
-            metrics.TURNS_TAKEN.inc()
-        finally:
-            self._waiters.remove(waiter)
+    def __enter__(self) -> Self:
+        self._users += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._users -= 1
+        if not self._users:
+            self._turns.taken.discard(self)
             self._wake_the_first()
 
-    def give_back(self, conversion: Conversion) -> None:
-        self._holders.remove(conversion)
-        metrics.TURNS_TAKEN.dec()
-        self._wake_the_first()
+    async def take(self, *, alone: bool) -> None:
+        """A job keeps the turn that it has, and queues again only to have Docling to itself."""
+        taken, waiting = self._turns.taken, self._turns.waiting
+        if self in taken and alone == self._is_alone:
+            return
+        taken.discard(self)
+        self._is_alone = alone
+        insort(waiting, self, key=lambda turn: turn._number)
+        try:
+            self._wake_the_first()
+            await trio.lowlevel.checkpoint()  # lets a job that was accepted just before it join
+            while not (self is waiting[0] and self._has_room()):
+                await self._parked.park()
+            taken.add(self)
+            for turn in taken:
+                turn.had_company |= len(taken) > 1
+        finally:
+            waiting.remove(self)
+            self._wake_the_first()
 
-    def pause(self) -> None:
-        self.is_paused = True
+    def forget_past_company(self) -> None:
+        self.had_company = len(self._turns.taken) > 1
 
-    def resume(self) -> None:
-        self.is_paused = False
-        self._wake_the_first()
-
-    def refuse(self, cause: type[errors.Failure], *, waiting_since: float) -> None:
-        """Fail the jobs that have waited since that moment or longer."""
-        for waiter in self._waiters:
-            if waiter.since <= waiting_since:
-                waiter.refusal = cause
-                waiter.parked.unpark()
-
-    def _has_room_for(self, conversion: Conversion) -> bool:
-        if self.is_paused or len(self._holders) == self._count:
-            return False
-        # A document that Docling has lost goes alone, in case it is what kills Docling.
-        return not self._holders or not any(c.was_lost for c in (conversion, *self._holders))
+    def _has_room(self) -> bool:
+        taken = self._turns.taken
+        return len(taken) < (1 if any(t._is_alone for t in {self, *taken}) else self._turns.count)
 
     def _wake_the_first(self) -> None:
-        if self._waiters:
-            self._waiters[0].parked.unpark()
+        metrics.TURNS_TAKEN.set(len(self._turns.taken))
+        if self._turns.waiting:
+            self._turns.waiting[0]._parked.unpark()

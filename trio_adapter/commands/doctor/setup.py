@@ -1,15 +1,19 @@
 """Checks the spool and a remote Docling, without disturbing an adapter that is using them."""
 
 import shutil
+from collections.abc import Awaitable, Callable
 from typing import cast
 
+import trio
+
+from trio_adapter import errors
 from trio_adapter.errors import SetupError
-from trio_adapter.settings import Kind, Settings
+from trio_adapter.settings import Settings
 from trio_adapter.spool import root as spool_root
 from trio_adapter.units import MIB
-from trio_adapter.upstream.docling_serve import POLL_ROUTE
-from trio_adapter.upstream.kinds import REMOTES, open_upstream
-from trio_adapter.upstream.protocol import Interruption
+from trio_adapter.upstream.facts import Fact, News
+from trio_adapter.upstream.kinds import open_upstream
+from trio_adapter.upstream.protocol import Setback
 from trio_adapter.upstream.remote import Remote
 
 ANSWER_SECONDS = 10
@@ -34,49 +38,49 @@ async def check_spool(settings: Settings) -> str:
 
 
 async def check_ready(settings: Settings) -> str:
-    status = await _ask(settings, "GET", REMOTES[settings.kind].HEALTH_ROUTE)
-    if status == 503:
+    async def ask_for_health(remote: Remote) -> None:
+        async with remote.call(remote.HEALTH_ROUTE) as answer:
+            if answer.status != 200:
+                raise Setback(Fact(News.LOST, status=answer.status))
+
+    if (fact := await _setback_of(ask_for_health, settings)) is None:
+        return f"{settings.adapter_upstream_endpoint} is ready"
+    if fact.status == 503:
         raise SetupError(f"Docling is not ready yet. Wait, read its own log, or check {ENDPOINT}")
-    if status != 200:
-        raise _wrong_server(settings, status)
-    return f"{settings.adapter_upstream_endpoint} is ready"
+    raise _no_docling(settings, fact)
 
 
 async def check_token(settings: Settings) -> str:
-    """Both servers check the token first, so a harmless refusal of the rest shows it passed."""
-    if settings.kind is Kind.ATLAS:
-        status, passed = (
-            await _ask(settings, "POST", REMOTES[Kind.ATLAS].SUBMIT_ROUTE),
-            {400, 422, 429},
-        )
-    else:
-        status, passed = await _ask(settings, "GET", POLL_ROUTE + "doctor"), {404}
-    if status in {401, 403}:
+    """Sends the trial document. Both servers check the token first, so "busy" will do too."""
+    fact = await _setback_of(lambda remote: remote.send_trial(), settings)
+    if fact and fact.news is News.DENIED:
         problem = "refuses the token" if settings.token else "demands a token"
         raise SetupError(f"Docling {problem}. Set {settings.token_variable} to Docling's own")
-    if status == 503 and settings.kind is Kind.ATLAS:
+    if fact and fact.cause is errors.CredentialRefused:
         raise SetupError("Atlas has no token itself. Set DOCLING_API_TOKEN on its side too")
-    if status not in passed:
-        raise _wrong_server(settings, status)
+    if fact and not fact.is_sure:
+        raise _no_docling(settings, fact)
     return "accepted" if settings.token else "none is set, and Docling asks for none"
 
 
-async def _ask(settings: Settings, method: str, route: str) -> int:
+async def _setback_of(call: Callable[[Remote], Awaitable[None]], settings: Settings) -> Fact | None:
     async with open_upstream(without_waiting(settings)) as upstream:
-        try:
-            remote = cast(Remote, upstream.docling)
-            async with remote.call(method, route, silence=ANSWER_SECONDS) as answer:
-                return answer.status
-        except Interruption as interruption:
-            reason = interruption.failure.detail  # ours or the system's, never Docling's
-    raise SetupError(
-        f"{settings.adapter_upstream_endpoint} is unreachable ({reason})."
+        with trio.move_on_after(ANSWER_SECONDS):
+            try:
+                await call(cast(Remote, upstream.docling))
+            except Setback as setback:
+                return setback.fact
+            return None
+    return Fact(News.UNANSWERED, detail="silent for too long")
+
+
+def _no_docling(settings: Settings, fact: Fact) -> SetupError:
+    if fact.status:
+        return SetupError(
+            f"the server answers {fact.status}, which {settings.kind} would not."
+            f" Check {ENDPOINT} and DOCLING_ADAPTER_UPSTREAM_KIND"
+        )
+    return SetupError(  # with no answer, the detail is ours or the system's, never Docling's
+        f"{settings.adapter_upstream_endpoint} is unreachable ({fact.detail})."
         f" Start Docling, or change {ENDPOINT}"
-    )
-
-
-def _wrong_server(settings: Settings, status: int) -> SetupError:
-    return SetupError(
-        f"the server answers {status}, which {settings.kind} would not."
-        f" Check {ENDPOINT} and DOCLING_ADAPTER_UPSTREAM_KIND"
     )

@@ -11,8 +11,10 @@ import click
 import trio
 
 from trio_adapter import errors
-from trio_adapter.bundle.check import check_and_mend
+from trio_adapter.bundle.check import CHECK_SECONDS, check_and_mend
+from trio_adapter.commands.doctor.real_reason import with_real_reason
 from trio_adapter.commands.doctor.setup import ENDPOINT, without_waiting
+from trio_adapter.deadlines import deadline
 from trio_adapter.errors import SetupError
 from trio_adapter.jobs.causes import naming_the_cause
 from trio_adapter.notices import Notice, without_repeats
@@ -31,7 +33,9 @@ async def check_local(settings: Settings) -> str:
     if isinstance(outcome, errors.Failure):
         advice = f"the local Docling does not work. Reinstall the extra, or set {ENDPOINT}"
         raise SetupError(advice + _own_words(outcome, settings))
-    return "the local Docling converts; PDF layout and OCR need a full Docling"
+    return "the local Docling converts; PDF layout and OCR need a full Docling" + _warnings(
+        outcome[1]
+    )
 
 
 async def check_file(file: Path, settings: Settings) -> str:
@@ -47,8 +51,11 @@ async def check_file(file: Path, settings: Settings) -> str:
     if isinstance(outcome, errors.Failure):
         raise SetupError(outcome.message + _own_words(outcome, settings))
     size, notices = outcome
-    warnings = [f"\n      warning: {notice.sentence}" for notice in notices]
-    return f"it converts, to a zip of {size} bytes" + "".join(warnings)
+    return f"it converts, to a zip of {size} bytes" + _warnings(notices)
+
+
+def _warnings(notices: list[Notice]) -> str:
+    return "".join(f"\n      warning: {notice.sentence}" for notice in notices)
 
 
 async def _convert(
@@ -57,19 +64,19 @@ async def _convert(
     """The size of the result and what it lacks, or why there is none."""
     with TemporaryDirectory() as root:
         folder = DiskSpool(Path(root)).new_folder()
-        conversion = Conversion(
-            "doctor", 1, Document(name, folder.upload, []), folder.result, settings
-        )
+        document, limit = Document(name, folder.upload, []), settings.adapter_max_result_bytes
+        conversion = Conversion("doctor", 1, document, folder.result, limit)
         async with open_upstream(without_waiting(settings)) as upstream:
             try:
                 await folder.create()
                 await folder.upload.write(0, [content])
-                async with naming_the_cause(folder, name), upstream.lease(conversion) as lease:
-                    await lease.convert()
-                notices = await folder.edit_result(partial(check_and_mend, settings))
+                async with naming_the_cause(folder, name), with_real_reason(upstream, document):
+                    notices = await upstream.convert(conversion, waits=lambda _: None)
+                with deadline(trio.current_time() + CHECK_SECONDS, errors.TimedOut):
+                    notices += await folder.edit_result(partial(check_and_mend, settings))
             except errors.Failure as failure:
                 return failure
-    return folder.result.size, without_repeats([*conversion.notices, *notices])
+    return folder.result.size, without_repeats(notices)
 
 
 def _own_words(failure: errors.Failure, settings: Settings) -> str:

@@ -3,8 +3,8 @@
 Each worker belongs to a keeper task, which starts it, lends it to one job at a time and ends it.
 """
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from importlib.util import find_spec
 
 import trio
@@ -12,10 +12,13 @@ from trio_util import AsyncValue, move_on_when
 
 from trio_adapter import errors
 from trio_adapter.logs import log
+from trio_adapter.notices import Notice
 from trio_adapter.settings import Settings
+from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.local import memory
 from trio_adapter.upstream.local.worker import CannotStart, NotAccepted, Worker, open_worker
-from trio_adapter.upstream.protocol import Conversion
+from trio_adapter.upstream.protocol import Conversion, Setback
+from trio_adapter.upstream.turns import Turn
 
 FIRST_PAUSE = 1
 LONGEST_PAUSE = 30
@@ -24,6 +27,7 @@ PATIENCE_SECONDS = 5
 
 # A worker on loan, and the event that gives it back.
 Loan = tuple[Worker, trio.Event]
+WorkerOpener = Callable[[int], AbstractAsyncContextManager[Worker]]  # takes the memory cap
 
 
 class Local:
@@ -34,13 +38,17 @@ class Local:
         self._failing_keepers = AsyncValue[frozenset[int]](frozenset())
         self._last_fault = ""
 
-    async def convert(self, conversion: Conversion) -> None:
+    async def convert(self, conversion: Conversion, turn: Turn) -> list[Notice]:
         # Every idle worker may have died unnoticed. The bound is for new ones that die too.
         for _ in range(self._workers + 2):
-            with suppress(NotAccepted):
+            try:
                 async with self._borrowed() as worker:
                     return await worker.convert(conversion)
-        raise errors.Unreachable(retry_after=0, detail="each worker died as soon as it was ready")
+            except NotAccepted:
+                continue
+            except errors.WorkerDied as death:  # of the document, or by another's hand
+                raise Setback(Fact(News.LOST, type(death), death.detail, is_sure=True)) from None
+        raise _no_worker("each worker died as soon as it was ready")
 
     @asynccontextmanager
     async def _borrowed(self) -> AsyncIterator[Worker]:
@@ -49,7 +57,7 @@ class Local:
             async with move_on_when(self._none_can_start):
                 worker, given_back = await self._borrow.receive()
             if worker is None:
-                raise errors.Unreachable(retry_after=0, detail=self._last_fault)
+                raise _no_worker(self._last_fault)
             yield worker
         finally:
             if given_back is not None:
@@ -60,11 +68,11 @@ class Local:
             lambda keepers: len(keepers) == self._workers, held_for=PATIENCE_SECONDS
         )
 
-    async def keep_a_worker(self, keeper: int) -> None:
+    async def keep_a_worker(self, keeper: int, opener: WorkerOpener) -> None:
         pause = FIRST_PAUSE
         while True:
             try:
-                async with open_worker(self._memory_cap) as worker:
+                async with opener(self._memory_cap) as worker:
                     self._failing_keepers.value -= {keeper}
                     pause = FIRST_PAUSE
                     while await self._lend_once(worker) and await worker.is_fit_for_another():
@@ -94,9 +102,15 @@ class Local:
         return was_lent
 
 
+def _no_worker(reason: str) -> Setback:
+    return Setback(Fact(News.REFUSED, detail=reason, is_sure=True))
+
+
 @asynccontextmanager
-async def open_local(settings: Settings) -> AsyncIterator[Local]:
-    if find_spec("docling") is None:
+async def open_local(
+    settings: Settings, opener: WorkerOpener | None = None
+) -> AsyncIterator[Local]:
+    if opener is None and find_spec("docling") is None:
         raise errors.SetupError(
             "No Docling to convert with: set DOCLING_ADAPTER_UPSTREAM_ENDPOINT, or install this"
             " package with its extra 'local' (in a checkout: pip install '.[local]')"
@@ -105,6 +119,6 @@ async def open_local(settings: Settings) -> AsyncIterator[Local]:
     local = Local(workers, settings.adapter_local_max_memory or memory.default_cap(workers))
     async with trio.open_nursery() as nursery:
         for keeper in range(workers):
-            nursery.start_soon(local.keep_a_worker, keeper)
+            nursery.start_soon(local.keep_a_worker, keeper, opener or open_worker)
         yield local
         nursery.cancel_scope.cancel()

@@ -14,6 +14,7 @@ import trio
 from trio_adapter import errors
 from trio_adapter.frames import HEADER, Frame, Request, unpack_failure, unpack_notices
 from trio_adapter.logs import log
+from trio_adapter.notices import Notice
 from trio_adapter.spool import files
 from trio_adapter.units import MIB
 from trio_adapter.upstream.local import memory
@@ -67,7 +68,8 @@ class Worker:
             raise CannotStart(unpack_failure(payload).detail)
         self._size_at_start = memory.taken_by(self._process.pid)
 
-    async def convert(self, conversion: Conversion) -> None:
+    async def convert(self, conversion: Conversion) -> list[Notice]:
+        notices: list[Notice] = []
         document = conversion.document
         request = Request(document.name, document.file.size, document.declines_ocr)
         try:
@@ -80,9 +82,10 @@ class Worker:
             async with aclosing(files.stream(document.file)) as chunks:
                 async for chunk in chunks:
                     await self._pipes.send_all(chunk)
-            await conversion.save(self._bundle(conversion))
+            await conversion.save(self._bundle(notices))
         except trio.BrokenResourceError:
             raise await self._cause_of_death() from None
+        return notices
 
     async def enforce_the_cap(self) -> None:
         """Kill the process once it is too large.
@@ -108,7 +111,7 @@ class Worker:
             log.info("the local Docling kept %d MiB, and is replaced", growth // MIB)
         return False
 
-    async def _bundle(self, conversion: Conversion) -> files.Chunks:
+    async def _bundle(self, notices: list[Notice]) -> files.Chunks:
         frame, payload = await self._receive()
         while frame is Frame.DATA:
             yield payload
@@ -116,7 +119,7 @@ class Worker:
         self._has_answered = True
         if frame is Frame.FAILED:
             raise unpack_failure(payload)
-        conversion.notices = unpack_notices(payload)
+        notices += unpack_notices(payload)
 
     async def _cause_of_death(self) -> errors.Failure:
         if self._passed_the_cap:

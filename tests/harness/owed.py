@@ -1,7 +1,7 @@
-"""Every refusal, failure and broken download needs a reason in its own world.
+"""What a user is owed. Every refusal, failure and broken download needs a reason in its world.
 
-The reasons come from the plans and from what the fakes did, never from the adapter's own state.
-A deadline counts as a reason only if it has really passed and something was slow enough.
+The reasons come from the plans, Docling's timeline and the documented limits. Nothing here knows
+how the adapter tries again, what it sends to find out, or what it makes of a status code.
 """
 
 import math
@@ -11,16 +11,39 @@ import trio
 from tests.harness.plan import FOREVER, ROUNDING
 from trio_adapter import errors
 from trio_adapter.jobs.job import Phase
+from trio_adapter.settings import Kind
 from trio_adapter.state import Mode
 
-# Troubles this close together are one outage: a probe's pause, and the watch for a relapse.
-ONE_OUTAGE = 4
+NOTICE_SECONDS = 2  # within which Docling's return is noticed
 STRANGERS_WAIT = 10
 POLL_DELAY = 1.1  # docling-serve is asked once a second at least
-HARMLESS_SPELLS = {"no file"}
+CHECK_SECONDS = 300
+LOCAL_RESTART_SECONDS = 30
+HARMLESS_SPELLS = {"no file", "busy"}
+
+# What may truly be said of a document that Docling has treated so, even once.
+VERDICTS = {
+    413: errors.TooLargeForDocling,
+    500: errors.CouldNotConvert,
+    504: errors.TimedOut,
+    "garbage": errors.InvalidResult,
+    "endless": errors.ResultTooLarge,
+    "outgrows": errors.ResultTooLarge,
+    "bug": errors.InternalError,
+}
+# And of one that alone is refused, each time.
+REFUSALS = {
+    401: {errors.Blocked},
+    "blocked": {errors.Blocked},
+    "refused": {errors.Blocked},
+    "no result": {errors.Blocked},
+    "cut": {errors.InvalidResult},
+    "garbage": {errors.InvalidResult},
+}
+LOSSES = {errors.Unreachable, errors.TaskForgotten, errors.WorkerDied, errors.InvalidResult}
 
 
-class Reasons:
+class Owed:
     def __init__(self, world):
         self.world, self.settings, self.require = world, world.settings, world.require
 
@@ -85,9 +108,11 @@ class Reasons:
         )
 
     def check_outcome(self, visit, last_phase):
-        settings, heard, error = self.settings, visit.heard, visit.job.error
+        settings, error = self.settings, visit.job.error
         if error is None:
             return self._note_delivery(visit)
+        if error in self._doclings_doing(visit):
+            return None
         phases, fault = visit.phases, visit.folder.fault
         reasons = {
             errors.Cancelled: lambda: self._was_cancelled(visit),
@@ -117,27 +142,9 @@ class Reasons:
                     for seconds in (d.leaves_after, settings.adapter_download_timeout_seconds)
                 )
             ),
-            errors.TimedOut: lambda: (
-                504 in heard or (408 in heard and self._is_lost(visit)) or self._was_slow(visit)
-            ),
-            errors.Busy: lambda: (
-                heard.count(429) + len(visit.failed_calls) * self._is_impatient(visit)
-                >= settings.adapter_upstream_max_attempts
-            ),
-            errors.Unreachable: lambda: self._is_lost(visit) or self._could_not_wait(visit),
-            errors.CredentialRefused: lambda: self._was_locked_out(visit),
-            errors.TaskForgotten: lambda: self._is_lost(visit),
-            errors.WorkerDied: lambda: self._is_lost(visit),
-            errors.InvalidResult: lambda: (
-                "garbage" in heard
-                or visit.cut_results >= 3
-                or (visit.cut_results and self._is_lost(visit))
-            ),
-            errors.ResultTooLarge: lambda: {"endless", "outgrows"} & set(heard),
-            errors.TooLargeForDocling: lambda: 413 in heard,
-            errors.CouldNotConvert: lambda: 500 in heard,
+            errors.TimedOut: lambda: self._was_slow(visit, last_phase),
             errors.OutOfSpace: lambda: fault == "full",
-            errors.InternalError: lambda: fault in {"error", "bug"} or "bug" in heard,
+            errors.InternalError: lambda: fault in {"error", "bug"},
         }
         return self._require_one(reasons, error)
 
@@ -145,8 +152,11 @@ class Reasons:
         self.require(Phase.DOWNLOADING in visit.phases, "only a download delivers")
         for probe, is_reached in {
             "a delivery after an outage": visit.failed_calls,
-            "a delivery after a token's rotation": 401 in visit.heard,
-            "a delivery on the second sending": visit.losses,
+            "a delivery after a token's rotation": visit.met_another_token,
+            "a delivery on the second sending": len(visit.losses) == 1,
+            "a delivery on the third sending": len(visit.losses) == 2,
+            "a delivery by a second local worker": visit.losses
+            and self.settings.kind is Kind.LOCAL,
             "a task taken up again after an outage": visit.failed_calls
             and len(visit.attempts) == 1,
             "a delivery during a hand-over": self.world.state.mode is Mode.HANDING_OVER,
@@ -164,52 +174,88 @@ class Reasons:
             return not visit.client.is_connected
         return visit.has_cancelled or world.is_stopping or world.has_crashed
 
-    def _was_slow(self, visit):
-        timeout = self.settings.inference_timeout_seconds
-        work = visit.work and visit.work.answer.after
-        paused = 429 in visit.heard or (visit.failed_calls and self._is_impatient(visit))
-        has_a_cause = (work or 0) + visit.folder.seconds_spent + POLL_DELAY >= timeout
-        is_due = visit.seconds_converting >= timeout - ROUNDING
-        return is_due and (has_a_cause or paused or visit.was_stalled)
+    def _was_slow(self, visit, last_phase):
+        if last_phase is Phase.CHECKING:
+            is_due = _has_passed(visit.phases[Phase.CHECKING], CHECK_SECONDS)
+            return is_due and visit.folder.seconds_spent >= CHECK_SECONDS
+        timeout, work = self.settings.inference_timeout_seconds, visit.work
+        needed = (work.ends - work.began if work else 0) + visit.folder.seconds_spent + POLL_DELAY
+        was_held_up = (
+            visit.was_stalled
+            or 429 in visit.heard
+            or (visit.failed_calls and self._was_not_waited_for(visit))
+            or self._had_no_worker(since=visit.first_turn)
+        )
+        return visit.seconds_converting >= timeout - ROUNDING and (needed >= timeout or was_held_up)
 
-    def _is_impatient(self, visit):
-        """Whether an outage is not waited for at all."""
-        is_stranger = visit.met_a_stranger and not self.settings.is_patient
-        return is_stranger or not self.settings.adapter_outage_wait_seconds
+    def _doclings_doing(self, visit):
+        """The causes with which this document may fail, for all that Docling and the way did."""
+        settings, heard = self.settings, visit.heard
+        causes = {VERDICTS[what] for what in heard if what in VERDICTS}
+        of_a_loss = LOSSES | {VERDICTS[status] for status in visit.pretended if status in VERDICTS}
+        if {400, 408} & visit.pretended:
+            of_a_loss |= {errors.TimedOut}
 
-    def _is_lost(self, visit):
-        if visit.losses >= 2:
+        if visit.is_refused_alone:
+            self.world.reach("a document that alone is refused")
+            causes |= REFUSALS[visit.answer.what] | (
+                {errors.Unreachable} if self._is_out(0) else set()
+            )
+        if len(visit.losses) >= 2 and visit.losses[-1] == "alone":
             self.world.reach("a document lost twice")
-        return visit.losses >= 2 or (visit.losses and self._could_not_wait(visit))
+            causes |= of_a_loss
+        if visit.met_another_token and settings.api_token_file is None:
+            causes |= {errors.CredentialRefused}
 
-    def _could_not_wait(self, visit):
-        wait = self.settings.adapter_outage_wait_seconds
-        if (visit.failed_calls or visit.losses) and self._is_impatient(visit):
-            return True
-        if not (self.world.docling.has_answered or self.settings.is_patient):
-            wait = min(wait, STRANGERS_WAIT)
-        trouble = self.latest_trouble()
-        if trouble and _has_passed(trouble[0], wait) and not _has_passed(trouble[1], ONE_OUTAGE):
+        # The documented limits.
+        refusals = heard.count("refused") * self._was_not_waited_for(visit)
+        if heard.count(429) + refusals >= settings.adapter_upstream_max_attempts:
+            causes |= {errors.Busy, errors.Unreachable} if refusals else {errors.Busy}
+        if "vanished" in heard and self._was_not_waited_for(visit):
+            causes |= {errors.Unreachable}
+        if not settings.adapter_outage_wait_seconds and (visit.failed_calls or visit.losses):
+            causes |= of_a_loss | {errors.CredentialRefused}
+        if settings.kind is Kind.LOCAL:
+            return causes | ({errors.Unreachable} if self._had_no_worker() else set())
+        if self._is_out(self.outage_wait(trio.current_time()) or FOREVER):
             self.world.reach("an outage longer than the wait")
-            return True
-        in_vain = sum(ended - began + 2 * POLL_DELAY for began, ended in visit.failed_calls[:-1])
-        return len(visit.failed_calls) > 1 and in_vain + visit.folder.seconds_spent >= wait
+            causes |= {errors.Unreachable}
+            if self.world.docling.spells_of("new token", "new file", 403):
+                causes |= {errors.CredentialRefused}
+        return causes
 
-    def _was_locked_out(self, visit):
-        has_no_rotation = self.settings.api_token_file is None or visit.met_a_new_token
-        return (401 in visit.heard and has_no_rotation) or self._could_not_wait(visit)
+    def outage_wait(self, moment):
+        wait = self.settings.adapter_outage_wait_seconds
+        return min(wait, STRANGERS_WAIT) if self._is_a_stranger(moment) else wait
 
-    def latest_trouble(self):
-        """When the latest run of spells and failed calls began and ended."""
-        now, docling = trio.current_time(), self.world.docling
-        spells = [[s.begins, s.ends] for s in docling.spells if s.what not in HARMLESS_SPELLS]
-        run = None
-        for began, ended in sorted(span for span in spells + docling.troubles if span[0] <= now):
-            if run and began <= run[1] + ONE_OUTAGE:
-                run[1] = max(run[1], ended)
-            else:
-                run = [began, ended]
-        return run
+    def _is_a_stranger(self, moment):
+        return moment <= self.world.docling.first_answer and not self.settings.is_patient
+
+    def _was_not_waited_for(self, visit):
+        is_off = not self.settings.adapter_outage_wait_seconds
+        return is_off or self._is_a_stranger(min(visit.failed_calls, default=FOREVER))
+
+    def _had_no_worker(self, since=None):
+        """Workers that cannot start are tried again after growing pauses."""
+        now = trio.current_time()
+        return self.settings.kind is Kind.LOCAL and any(
+            spell.begins <= now
+            and (now if since is None else since) <= spell.ends + LOCAL_RESTART_SECONDS
+            for spell in self.world.docling.spells_of("down")
+        )
+
+    def _is_out(self, for_seconds):
+        began, ends = self.latest_outage()
+        return _has_passed(began, for_seconds) and trio.current_time() <= ends + NOTICE_SECONDS
+
+    def latest_outage(self):
+        """When the latest run of spells began and ends. A gap too short to notice is none."""
+        began = ends = -FOREVER
+        for spell in sorted(self.world.docling.spells, key=lambda spell: spell.begins):
+            if spell.what not in HARMLESS_SPELLS and spell.begins <= trio.current_time():
+                began = began if spell.begins <= ends + NOTICE_SECONDS else spell.begins
+                ends = max(ends, spell.ends)
+        return began, ends
 
     def _require_one(self, reasons, error):
         self.require(error in reasons and reasons[error](), f"{error.__name__} has a reason")

@@ -1,0 +1,131 @@
+"""Whose fault it is: Docling's costs no document, and a document's costs no other."""
+
+from functools import partial
+
+import pytest
+
+from tests.harness.plan import LIKE_LIGHTRAG, Answer, Spell, converts_in
+from tests.harness.world import open_world, run_in_virtual_time
+from trio_adapter import errors
+from trio_adapter.settings import Kind
+
+pytestmark = pytest.mark.trio(run=run_in_virtual_time)
+
+
+@pytest.fixture(params=[Kind.ATLAS, Kind.DOCLING_SERVE])
+def open_remote(request):
+    return partial(open_world, adapter_upstream_kind=request.param, patient=True)
+
+
+def send(world, arrives=0, answers=None):
+    answers = answers or converts_in(1)
+    return world.send(arrives=arrives, answers=answers, then=LIKE_LIGHTRAG)
+
+
+async def all_of_a_queue_arrive(world):
+    documents = [send(world, arrives=number) for number in range(6)]
+    await world.at(60)
+    return all(document.is_delivered for document in documents)
+
+
+@pytest.mark.parametrize(
+    "what",
+    [
+        *("JSON 500", "JSON 504", "JSON 522", "detail 500", "detail 504", "detail 522"),
+        *("plain page", 403, 429, "submits 500", "submits 502", "late uploads"),
+    ],
+)
+async def test_12_seconds_of_answers_in_doclings_place_cost_no_document(open_remote, what):
+    async with open_remote(spells=[Spell(what, 1.5, 12)]) as world:
+        assert await all_of_a_queue_arrive(world)
+
+
+async def test_an_outage_ends_though_the_proxy_hides_the_health_route(open_remote):
+    async with open_remote(spells=[Spell("down", 1.5, 2)], hides_health=True) as world:
+        assert await all_of_a_queue_arrive(world)
+        corrupt = send(world, 60, (Answer(500),))
+        await world.at(65)
+        assert corrupt.job.error is errors.CouldNotConvert
+
+
+@pytest.mark.parametrize("patient", [False, True])
+@pytest.mark.parametrize("what", ["new file", "new token"])
+async def test_the_token_may_rotate_before_the_first_document(open_remote, what, patient):
+    options = {"token_file": True, "patient": patient, "adapter_max_jobs": 6}
+    async with open_remote(spells=[Spell(what, 0, 5)], **options) as world:
+        assert await all_of_a_queue_arrive(world)
+
+
+@pytest.mark.parametrize("has_proxy", [False, True])
+@pytest.mark.parametrize(("concurrency", "kills"), [(1, 2), (3, 3)])
+async def test_a_killer_takes_no_other_document(open_remote, concurrency, kills, has_proxy):
+    options = {"adapter_max_jobs": 4, "concurrency": concurrency, "has_proxy": has_proxy}
+    async with open_remote(**options) as world:
+        killer = send(world, 1, (Answer("kills", 1.5),))
+        others = [send(world, moment, converts_in(5)) for moment in (0, 1.5, 3)]
+        await world.at(60)
+        assert killer.job.error in {errors.Unreachable, errors.TaskForgotten}
+        assert len(killer.attempts) == kills
+        assert [other.is_delivered for other in others] == [True] * 3
+
+
+@pytest.mark.parametrize("what", ["blocked", "no result"])
+async def test_a_document_that_alone_is_refused_holds_no_other_for_30_seconds(open_remote, what):
+    async with open_remote(concurrency=1) as world:
+        refused, other = send(world, 0, (Answer(what),)), send(world, 0.5)
+        await world.at(30)
+        assert other.is_delivered
+        assert refused.job.error in {errors.Blocked, errors.CouldNotConvert}
+        assert not any(line.startswith("Docling is out") for line in world.said)
+
+
+async def test_after_a_restart_six_documents_are_sent_again_together():
+    options = {"adapter_upstream_kind": Kind.DOCLING_SERVE, "adapter_max_jobs": 6}
+    async with open_world(spells=[Spell("down", 4, 2)], **options) as world:
+        documents = [send(world, answers=converts_in(8)) for _ in range(6)]
+        await world.at(17)
+        assert [(d.is_delivered, len(d.attempts)) for d in documents] == [(True, 2)] * 6
+
+
+@pytest.mark.parametrize(("count", "sendings"), [(1, 2), (2, 3)])
+async def test_a_second_loss_fails_only_a_document_that_was_alone(open_remote, count, sendings):
+    async with open_remote(spells=[Spell("down", at, 2) for at in (4, 10)], concurrency=2) as world:
+        documents = [send(world, answers=converts_in(8)) for _ in range(count)]
+        await world.at(40)
+        assert [len(d.attempts) for d in documents] == [sendings] * count
+        assert [d.is_delivered for d in documents] == [count > 1] * count
+        assert count == 1 or abs(documents[0].attempts[2] - documents[1].attempts[2]) >= 8
+
+
+async def test_an_upload_that_misses_atlass_deadline_is_sent_again():
+    async with open_world() as world:
+        once, always = send(world, 0, (Answer(400), Answer())), send(world, 5, (Answer(400),))
+        await world.at(10)
+        assert (once.is_delivered, always.job.error) == (True, errors.TimedOut)
+
+
+@pytest.mark.parametrize(
+    ("kind", "engine"), [(Kind.DOCLING_SERVE, "rq"), (Kind.DOCLING_SERVE, "ray"), (Kind.LOCAL, "")]
+)
+async def test_a_dead_worker_is_a_loss(kind, engine):
+    async with open_world(adapter_upstream_kind=kind, engine=engine) as world:
+        once, always = send(world, 0, (Answer("dies"), Answer())), send(world, 5, (Answer("dies"),))
+        await world.at(10)
+        assert (once.is_delivered, always.job.error) == (True, errors.WorkerDied)
+        assert (len(always.attempts), world.docling.trials) == (2, [])
+
+
+async def test_a_trial_that_queues_behind_a_long_conversion_passes_and_is_used_again():
+    spells = [Spell(("polls", 502), begins, 5) for begins in (10, 30)]
+    options = {"adapter_upstream_kind": Kind.DOCLING_SERVE, "serve_workers": 1}
+    async with open_world(spells=spells, **options) as world:
+        document = send(world, answers=converts_in(100))
+        await world.at(37)
+        assert (document.state, len(world.docling.trials)) == ("started", 1)
+
+
+async def test_doclings_own_verdict_needs_no_trial(open_remote):
+    async with open_remote() as world:
+        document = send(world, answers=(Answer(500),))
+        await world.at(0.1)
+        assert (document.job.error, world.docling.trials) == (errors.CouldNotConvert, [])

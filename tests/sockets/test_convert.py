@@ -17,6 +17,7 @@ import click
 import httpx
 import pytest
 
+from tests import documents
 from tests.peers.adapter import (
     PATIENCE,
     SUBMIT,
@@ -235,18 +236,18 @@ async def test_a_file_that_changes_its_size_is_not_converted(adapter, tmp_path, 
 
 
 def test_a_folder_is_mirrored_and_what_is_no_document_is_named(convert, adapter, tmp_path):
-    documents = ["z.pdf", "2024/a.pdf", "2024/q1/a.pdf"]
+    wanted = ["z.pdf", "2024/a.pdf", "2024/q1/a.pdf"]
     skipped = [".DS_Store", ".git/config", "2024/~$a.docx", "old.pdf.zip", "../none/.keep"]
-    write(tmp_path / "in", dict.fromkeys(documents + skipped, "text"))
+    write(tmp_path / "in", dict.fromkeys(wanted + skipped, "text"))
     os.mkfifo(tmp_path / "in/pipe")
     (tmp_path / "in/2024/loop").symlink_to(tmp_path / "in")
     status, stdout, stderr = convert(adapter.url, "none", "in/")
-    assert (status, stdout) == (1, [f"out/{name}.zip" for name in documents])
+    assert (status, stdout) == (1, [f"out/{name}.zip" for name in wanted])
     assert stderr == [
         "none: The folder has no documents. Hidden files and earlier zips are skipped.",
         "in/pipe: That is no regular file.",
     ]
-    assert files_in(tmp_path / "out") == sorted(f"{name}.zip" for name in documents)
+    assert files_in(tmp_path / "out") == sorted(f"{name}.zip" for name in wanted)
 
 
 @pytest.mark.parametrize("output", [".", "zips"])
@@ -280,6 +281,15 @@ def test_only_an_earlier_bundle_is_replaced(convert, adapter, atlas, tmp_path):
     ]
     for name, content in (own | {"earlier": SMALL_BUNDLE}).items():
         assert (tmp_path / f"out/{name}.zip").read_bytes() == content
+
+
+def test_a_second_run_replaces_what_the_local_docling_made(convert, start, tmp_path):
+    url, names = (
+        start().url,
+        [documents.write(tmp_path / name).name for name in ("a.docx", "a.pdf")],
+    )
+    for _ in range(2):
+        assert convert(url, *names)[:2] == (0, [f"out/{name}.zip" for name in names])
 
 
 def test_a_zip_that_appears_during_the_conversion_is_kept(convert, adapter, atlas, tmp_path):

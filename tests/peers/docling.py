@@ -42,11 +42,12 @@ def zip_of(members, method=zipfile.ZIP_STORED):
     return archive.getvalue()
 
 
-SMALL_BUNDLE = zip_of({"document.json": '{"schema_name": "DoclingDocument"}'})
+EMPTY_DOCUMENT = '{"schema_name": "DoclingDocument", "version": "1.12.0", "body": {}}'
+SMALL_BUNDLE = zip_of({"document.json": EMPTY_DOCUMENT})
 
 
 def large_bundle(size):
-    return zip_of({"document.json": "{}", "assets/large.png": os.urandom(size)})
+    return zip_of({"document.json": EMPTY_DOCUMENT, "assets/large.png": os.urandom(size)})
 
 
 @cache

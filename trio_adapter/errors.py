@@ -28,11 +28,9 @@ class Refusal(AdapterError):
 class Failure(AdapterError):
     """Why a job failed. Polls show the sentence as `error_message`."""
 
-    def __init__(self, *, retry_after: float | None = None, detail: str = "") -> None:
+    def __init__(self, *, detail: str = "") -> None:
         # Docling's own words. Only `doctor` may show them, to the operator's terminal.
         self.detail = detail
-        # Set only where Docling cannot have started on the document, so another attempt is safe.
-        self.retry_after = retry_after
 
 
 class Undelivered(AdapterError):

@@ -25,6 +25,11 @@ def test_the_sentences_name_the_limits():
     [
         ("a.csv", lambda: b"a,b,c,d\n" * 250_001, errors.TooManyCells),
         ("a.csv", lambda: b"a," * 1000 + b"\nb,c" * 1000, errors.TooManyCells),
+        (
+            "a.html",
+            lambda: b"<table><tr>" + b"<td>x" * 1000 + b"<tr><td>x" * 1000,
+            errors.TooManyCells,
+        ),
         ("a.html", lambda: b"<div>" * 1_000_000, errors.NestedTooDeeply),
         ("a.html", lambda: b"<div>" * 513 + b"x", errors.NestedTooDeeply),
         ("a.md", lambda: b"<div>" * 600 + b"x", errors.NestedTooDeeply),

@@ -4,6 +4,8 @@ The sentences in errors.py name these numbers.
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from trio_adapter import errors
 from trio_adapter.units import MIB
@@ -14,6 +16,23 @@ MOST_CALLS = 10 * DEEPEST_NESTING  # on the stack, as Docling walks such a page 
 MOST_TEXT = 16 * MIB
 
 _EMBEDDED_PICTURE = re.compile(rb";base64,[\w+/=]+")
+_REFUSED_TABLE = re.compile(r"Value error, Table of \d+x\d+ cells exceeds the limit")
+
+
+@contextmanager
+def named() -> Iterator[None]:
+    """A limit that is met inside Docling comes out wrapped in a general error."""
+    try:
+        yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause:
+            if isinstance(cause, errors.NestedTooDeeply):
+                raise cause from None
+            if _REFUSED_TABLE.search(str(cause)):
+                raise errors.TooManyCells(detail=str(cause)) from None
+            cause = cause.__cause__
+        raise
 
 
 def check_table(rows: int, columns: int) -> None:

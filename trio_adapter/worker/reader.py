@@ -2,8 +2,6 @@
 
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePosixPath
 from typing import BinaryIO
@@ -47,9 +45,9 @@ class Reader:
         if format_ is InputFormat.PDF:
             document, notices = pdf.read(name, content, declines_ocr)
         else:
-            with web_pages.parsed_here():
+            with web_pages.parsed_here(), limits.named():
                 document, notices = self._read(format_, name, content)
-            _check(document, notices)
+            _refuse_if_empty(document, notices)
         write_bundle(document, PurePosixPath(name).stem, bundle)
         return notices
 
@@ -85,41 +83,20 @@ class Reader:
         """As `DocumentConverter.convert` does, which cannot be told the format."""
         option = self._options[format_]
         backend = WorkbookBackend if format_ is InputFormat.XLSX else option.backend
-        with _own_causes():
-            source = InputDocument(
-                io.BytesIO(content), format_, backend, option.backend_options, name
-            )
-            try:
-                if not source.valid:
-                    [error] = build_invalid_input_errors(source)
-                    raise ConversionError(error.error_message) from get_input_rejection_cause(
-                        source
-                    )
-                result = self._pipelines[format_].execute(source, raises_on_error=True)
-            finally:
-                source.release()
+        source = InputDocument(io.BytesIO(content), format_, backend, option.backend_options, name)
+        try:
+            if not source.valid:
+                [error] = build_invalid_input_errors(source)
+                raise ConversionError(error.error_message) from get_input_rejection_cause(source)
+            result = self._pipelines[format_].execute(source, raises_on_error=True)
+        finally:
+            source.release()
         if result.errors:
             raise ConversionError(*(error.error_message for error in result.errors))
         return result.document
 
 
-@contextmanager
-def _own_causes() -> Iterator[None]:
-    """Docling wraps what our code raises inside it in errors of its own."""
-    try:
-        yield
-    except Exception as error:
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, errors.Failure):
-            cause = cause.__cause__
-        if cause:
-            raise cause from None
-        raise
-
-
-def _check(document: DoclingDocument, notices: list[Notice]) -> None:
-    for table in document.tables:
-        limits.check_table(table.data.num_rows, table.data.num_cols)
+def _refuse_if_empty(document: DoclingDocument, notices: list[Notice]) -> None:
     has_text = document.tables or any(item.text.strip() for item in document.texts)
     if not has_text and not any(picture.image for picture in document.pictures):
         if Notice(Lack.IMPORTED_TEXT) in notices:

@@ -5,7 +5,6 @@ from typing import Any
 from docling.backend.msexcel_backend import MsExcelDocumentBackend
 from openpyxl.worksheet.worksheet import Worksheet
 
-from trio_adapter.worker import limits
 from trio_adapter.worker.office import number_formats, spacers
 
 
@@ -15,7 +14,6 @@ class WorkbookBackend(MsExcelDocumentBackend):
     def _find_data_tables(self, sheet: Worksheet) -> Any:
         tables, comments = super()._find_data_tables(sheet)
         for table in tables:
-            limits.check_table(table.num_rows, table.num_cols)
             column, row = table.anchor
             for cell in table.data:
                 if cell.text:

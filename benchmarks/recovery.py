@@ -1,5 +1,6 @@
 """What the recovery of text costs on a JSON of 200 MiB."""
 
+import io
 import json
 import time
 import zipfile
@@ -10,9 +11,14 @@ from benchmarks.client import Client
 from benchmarks.measurements import ceiling, ratio
 from benchmarks.rig import cpu_for, wall_for
 from tests.bundle import huge
+from tests.bundle.mending import outcome_of
 from trio_adapter.units import KIB, MIB
 
-SHAPES = {"many texts": huge.many_texts, "one table": huge.one_table}
+SHAPES = {
+    "many texts": huge.many_texts,
+    "one table": huge.one_table,
+    "tables of 100 KB": huge.many_tables,
+}
 ROUNDS = 3
 
 
@@ -45,6 +51,13 @@ def _health_p99(adapter, name):
     return 1000 * quantiles(times, n=100)[-1]
 
 
+def _cpu_for_one_cell(path, paragraphs):
+    huge.write(path, huge.one_cell(paragraphs))
+    began = time.process_time()
+    assert outcome_of(lambda: io.FileIO(path, "r+")) == "recovered"
+    return time.process_time() - began
+
+
 def recovery(rig):
     path, name = rig.folder / "long.zip", "long-0.pdf"
     for shape, make in SHAPES.items():
@@ -66,4 +79,6 @@ def recovery(rig):
         yield ratio(f"CPU, recovery in 200 MiB of JSON, {shape}", ours, loading, "json.loads", 3)
         yield ceiling("Memory, added at peak by that job", growth, 20, "MiB")
         yield ceiling("`/health` p99 meanwhile", p99, 25, "ms")
+    short, long = (min(_cpu_for_one_cell(path, n) for _ in range(ROUNDS)) for n in (900, 9000))
+    yield ratio("CPU, recovery in a cell of 9,000 paragraphs", long, short, "one of 900", 15)
     path.unlink()

@@ -132,7 +132,7 @@ def test_files_of_one_name_are_told_apart_by_their_folders(mend):
 
 def test_no_more_of_the_provider_s_folders_are_remembered_than_the_zip_warrants():
     paths, uris = PicturePaths(["a.png"]), [f"/{number}/a.png" for number in range(3)]
-    mended = b"".join(paths.mend_json([referring_to(*uris).encode()]))
+    mended = b"".join(paths.mend_json(paths.scan([referring_to(*uris).encode()])))
     assert mended.decode() == referring_to(*["a.png"] * 3)
     links = [f"![]({uri})".encode() for uri in uris]
     assert b"".join(paths.mend_markdown(links)) == b"![](a.png)![](a.png)![](/2/a.png)"
@@ -215,9 +215,8 @@ def test_the_work_stops_at_any_checkpoint(mend):
     mend(bundle, lambda: calls.append(None))
     assert len(calls) > 24  # three passes, in steps of 256 KiB
     for allowed in range(len(calls)):
-        budget = list(range(allowed))
-        with pytest.raises(IndexError):
-            mend(bundle, budget.pop)
+        with pytest.raises(mending.Cancelled):
+            mend(bundle, mending.cancelling_after(allowed))
 
 
 @pytest.mark.parametrize(

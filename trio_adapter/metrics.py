@@ -50,11 +50,12 @@ REFUSALS = _counter(
 )
 ATTEMPTS = _counter("upstream_attempts", "Calls to Docling.", "attempt", ["first", "retry"])
 BYTES = _counter("bytes", "Payload bytes moved.", "leg", ["upload", "result", "download"])
+SKIPPED_RECOVERIES = ["not_understood", "over_limit", "timed_out", "internal_error"]
 RECOVERIES = _counter(
     "recoveries",
     "Results by what the recovery of their text came to.",
     "outcome",
-    ["not_needed", "recovered", "not_understood", "over_limit"],
+    ["not_needed", "recovered", *SKIPPED_RECOVERIES],
 )
 UNREADABLE_PAGES = Counter(
     "docling_adapter_unreadable_pages",

@@ -1,5 +1,3 @@
-from contextlib import ExitStack
-
 import pytest
 
 from tests.peers import lightrag
@@ -7,14 +5,6 @@ from tests.peers import lightrag
 
 @pytest.fixture(scope="session")
 def index(tmp_path_factory):
-    """What the IR builders of both versions make of a bundle. They must agree."""
-    folder = tmp_path_factory.mktemp("lightrag")
-    with ExitStack() as stack:
-        builders = [stack.enter_context(lightrag.ir_builder(v, folder)) for v in lightrag.VERSIONS]
-
-        def index(bundle):
-            older, newer = (build(bundle) for build in builders)
-            assert older == newer
-            return newer
-
+    """What LightRAG makes of a bundle."""
+    with lightrag.both_ir_builders(tmp_path_factory.mktemp("lightrag")) as index:
         yield index

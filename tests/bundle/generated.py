@@ -9,6 +9,7 @@ from docling_core.types.doc import ContentLayer, GroupLabel
 from docling_core.types.doc import DocItemLabel as Label
 
 from tests import documents
+from tests.bundle.items import WORD
 from tests.peers.docling import zip_of
 
 PICTURE = documents.picture().read()
@@ -25,6 +26,8 @@ class Generated:
         self.document = docling.DoclingDocument(name="a")
         if chance.random() < 0.3:
             self._start_web_page()
+        else:
+            self._come_from(WORD, "a.docx")
         for _ in range(chance.randint(1, 8)):
             chance.choice([self._section, self._sheet, self._aside, self._block])(None)
 
@@ -66,10 +69,12 @@ class Generated:
         for _ in range(self.chance.randint(1, most)):
             (self.chance.choice(makers) if depth < 3 else self._paragraph)(parent, depth + 1)
 
+    def _come_from(self, mimetype, name):
+        origin = docling.DocumentOrigin(mimetype=mimetype, binary_hash=2**64 - 1, filename=name)
+        self.document.origin = origin
+
     def _start_web_page(self):
-        self.document.origin = docling.DocumentOrigin(
-            mimetype="text/html", binary_hash=2**64 - 1, filename="a.html"
-        )
+        self._come_from("text/html", "a.html")
         with self._in(ContentLayer.FURNITURE, is_seen=False):
             self._text(None, Label.TITLE)
         with self._in(ContentLayer.FURNITURE, is_seen=True):
@@ -129,7 +134,7 @@ class Generated:
     def _pieces(self, line):
         for _ in range(self.chance.randint(1, 3)):
             word = f" {self._word()} "
-            cut = self.chance.choice([0, 0, 3])
+            cut = self.chance.choice([0, 0, 3]) if self.document.origin.mimetype == WORD else 0
             if cut:
                 self._text(line, text=word[:cut]).formatting = docling.Formatting(bold=True)
             self._text(line, text=word[cut:])

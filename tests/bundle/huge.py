@@ -59,35 +59,57 @@ def many_texts(size, every=20):
     return _document(children, groups, map(text, range(count)))
 
 
+def _row(number):
+    return [
+        {
+            "row_span": 1,
+            "col_span": 1,
+            "start_row_offset_idx": number,
+            "end_row_offset_idx": number + 1,
+            "start_col_offset_idx": column,
+            "end_col_offset_idx": column + 1,
+            "text": _WORDS[(number * 31 + column * 997) % len(_WORDS)],
+        }
+        | dict.fromkeys(["column_header", "row_header", "row_section", "fillable"], False)
+        for column in range(10)
+    ]
+
+
+def _sheet(tables, size):
+    """A named sheet with so many tables of that size, each of ten columns."""
+    rows = range(size // 4700)
+
+    def table(number):
+        yield "," * bool(number) + _compact(_item("tables", number, "#/groups/0", "table"))[:-1]
+        yield f',"data":{{"num_rows":{len(rows)},"num_cols":10,"table_cells":'
+        yield from _array(chain.from_iterable(map(_row, rows)))
+        yield from chain([',"grid":'], _array(map(_row, rows)), ["}}"])
+
+    children = _refs("tables", range(tables))
+    sheet = _item("groups", 0, "#/body", "sheet", name="Depot", children=children)
+    texts = chain(["["], chain.from_iterable(map(table, range(tables))), ["]"])
+    return _document(_refs("groups", [0]), [sheet], tables=texts)
+
+
 def one_table(size):
-    """A named sheet of ten columns."""
-    rows = size // 4700
+    return _sheet(1, size)
 
-    def row(number):
-        return [
-            {
-                "row_span": 1,
-                "col_span": 1,
-                "start_row_offset_idx": number,
-                "end_row_offset_idx": number + 1,
-                "start_col_offset_idx": column,
-                "end_col_offset_idx": column + 1,
-                "text": _WORDS[(number * 31 + column * 997) % len(_WORDS)],
-            }
-            | dict.fromkeys(["column_header", "row_header", "row_section", "fillable"], False)
-            for column in range(10)
-        ]
 
-    table = chain(
-        ["[", _compact(_item("tables", 0, "#/groups/0", "table"))[:-1]],
-        [f',"data":{{"num_rows":{rows},"num_cols":10,"table_cells":'],
-        _array(chain.from_iterable(map(row, range(rows)))),
-        [',"grid":'],
-        _array(map(row, range(rows))),
-        ["}}]"],
-    )
-    sheet = _item("groups", 0, "#/body", "sheet", name="Depot", children=_refs("tables", [0]))
-    return _document(_refs("groups", [0]), [sheet], tables=table)
+def many_tables(size, each=100_000):
+    return _sheet(size // each, each)
+
+
+def one_cell(paragraphs):
+    """A cell of so many paragraphs. Its text is as long as they are, and has none of them."""
+    numbers = range(paragraphs)
+    cell = _row(0)[0] | {"ref": {"$ref": "#/groups/0"}}
+    cell["text"] = " ".join(f"in{number}side the{number}text" for number in numbers)
+    data = {"num_rows": 1, "num_cols": 1, "table_cells": [cell]}
+    table = _item("tables", 0, "#/body", "table", children=_refs("groups", [0]), data=data)
+    group = _item("groups", 0, "#/tables/0", "unspecified", children=_refs("texts", numbers))
+    words = [f"in{number}deed the{number}rest" for number in numbers]
+    texts = (_item("texts", n, "#/groups/0", "text", orig=w, text=w) for n, w in enumerate(words))
+    return _document(_refs("tables", [0]), [group], texts, _array([table]))
 
 
 def write(path, texts):

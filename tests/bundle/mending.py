@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from itertools import count
 
 from tests.harness.disk import Handle
 from trio_adapter import metrics
@@ -9,6 +10,20 @@ from trio_adapter.bundle.check import check_and_mend
 from trio_adapter.settings import Settings
 
 DEFAULTS = Settings()
+
+
+class Cancelled(BaseException):
+    """As Trio's is."""
+
+
+def cancelling_after(allowed):
+    calls = count()
+
+    def checkpoint():
+        if next(calls) == allowed:
+            raise Cancelled
+
+    return checkpoint
 
 
 def _counts():
@@ -20,7 +35,7 @@ def outcome_of(opener, checkpoint=lambda: None, **settings):
     """The one outcome that was counted, if any."""
     before = _counts()
     check_and_mend(DEFAULTS.model_copy(update=settings), opener, checkpoint)
-    counted = [each for each, count in _counts().items() for _ in range(int(count - before[each]))]
+    counted = [each for each, now in _counts().items() for _ in range(int(now - before[each]))]
     assert len(counted) <= 1
     return counted[0] if counted else None
 
@@ -36,12 +51,13 @@ def json_of(bundle):
     return zipfile.ZipFile(io.BytesIO(bundle)).read("a.json")
 
 
-def recovered(bundle, **options):
+def recovered(bundle, validates=True, **options):
     """The new bundle, which must be a valid DoclingDocument that needs no second pass."""
     from docling_core.types.doc import DoclingDocument
 
     mended, outcome = mend(bundle, **options)
     assert outcome in {"recovered", "not_needed"}
-    DoclingDocument.model_validate_json(json_of(mended))
+    if validates:  # docling-core refuses a schema that is newer than its own
+        DoclingDocument.model_validate_json(json_of(mended))
     assert mend(mended, **options) == (mended, "not_needed")
     return mended

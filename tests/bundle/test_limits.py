@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from tests.bundle import huge
-from tests.bundle.mending import DEFAULTS, json_of, mend, outcome_of
+from tests.bundle.mending import DEFAULTS, Cancelled, json_of, mend, outcome_of
 from tests.harness.disk import Handle
 from tests.peers.docling import zip_of
 from trio_adapter.bundle import mending
@@ -108,15 +108,12 @@ def test_a_document_that_would_take_too_much_passes_without(
 
 
 def test_the_work_stops_at_any_checkpoint():
-    class Cancelled(BaseException):
-        pass
-
     def checkpoint():
         calls.append(None)
         if len(calls) == last:
             raise Cancelled
 
-    bundle = zip_of({"a.json": "".join(huge.many_texts(80 * KIB))})
+    bundle = zip_of({"a.json": "".join(huge.many_texts(120 * KIB))})
     calls, last = [], None
     assert mend(bundle, checkpoint=checkpoint)[1] == "recovered"
     assert len(calls) > 20
@@ -127,7 +124,7 @@ def test_the_work_stops_at_any_checkpoint():
         assert len(calls) == last
 
 
-@pytest.mark.parametrize("make", [huge.many_texts, huge.one_table])
+@pytest.mark.parametrize("make", [huge.many_texts, huge.one_table, huge.many_tables])
 def test_less_than_the_json_s_size_is_ever_in_memory(tmp_path, make):
     """`make bench` does the same with 200 MiB."""
     path = huge.write(tmp_path / "result.zip", make(5 * MIB))

@@ -29,7 +29,7 @@ def read(text, step=7):
 @given(st.lists(anything, max_size=6), st.integers(8, 80), st.sampled_from([None, 1]), st.randoms())
 @example(['\\"' * 2000, {"a": ["b" * 2000] * 2}, 1234567890.125e30], 9, None, None)
 def test_an_edited_list(elements, page_length, indent, chance):
-    with patch.multiple(values, PAGE_LENGTH=page_length, LONGEST_STRING=1100):
+    with patch.multiple(values, PAGE_LENGTH=page_length, LONGEST_STRING=1100, _PAGES_AHEAD=2):
         text = json.dumps({"a": elements, "b": elements}, indent=indent, ensure_ascii=False)
         document = read(text)
         edits, expected = Edits(), []
@@ -62,6 +62,7 @@ def test_long_white_space_is_stepped_over(monkeypatch):
 
 def test_very_many_tiny_elements_are_given_up(monkeypatch):
     monkeypatch.setattr(values, "PAGE_LENGTH", 8)
+    monkeypatch.setattr(values, "_PAGES_AHEAD", 1)
     monkeypatch.setattr(values, "_LEAST_ELEMENTS", 20)
     assert len(read(json.dumps([[0] * 9] * 2)).root) == 2
     with pytest.raises(OverLimit):

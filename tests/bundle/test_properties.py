@@ -13,11 +13,11 @@ DOCUMENTS = 40
 
 
 def heading_paths(outline):
-    """As LightRAG nests them: a heading of level N keeps the first N - 1 of those above it."""
+    """A heading's parent is the nearest one before it that ranks higher."""
     path = []
     for level, heading in outline:
-        path = [*path[: level - 1], heading]
-        yield path
+        path = [*(each for each in path if each[0] < level), (level, heading)]
+        yield [heading for _, heading in path]
 
 
 @pytest.mark.parametrize("page_length", [values.PAGE_LENGTH, 1500, 200])
@@ -26,6 +26,7 @@ def test_each_visible_word_is_indexed_once_and_in_order(index, monkeypatch, page
 
     # With short pages, a small document takes the paths that a huge one does.
     monkeypatch.setattr(values, "PAGE_LENGTH", page_length)
+    monkeypatch.setattr(values, "_PAGES_AHEAD", 2)
     monkeypatch.setattr(edits, "_MOST_LOOSE", page_length)
     lossy = 0
     for seed in range(page_length, page_length + DOCUMENTS):

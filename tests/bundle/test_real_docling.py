@@ -1,16 +1,21 @@
 """Real files, through a stock Docling, the recovery and both of LightRAG's IR builders."""
 
+import json
+
 import docx
+import odfdo
 import openpyxl
 import pptx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from openpyxl.comments import Comment
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from tests import documents
 from tests.bundle import hiding
-from tests.bundle.mending import mend, recovered
+from tests.bundle.mending import json_of, mend, recovered
 from tests.peers.stock_docling import convert, saved_as_by_atlas
 from trio_adapter.settings import Recovery
 
@@ -87,8 +92,9 @@ TEXTS = {
     ),
     "cut.md": (
         "It is un**believ**able: 1**2**,500 *in* all, `a`/`b`.",
-        ["It is unbelievable: 12,500 in all, a / b ."],
+        ["It is un believ able: 1 2 ,500 in all, a / b."],
     ),
+    "steps.md": ("1. Open **it** now\n2. Shut (*both*)", ["1. Open it now", "2. Shut (both)"]),
     "menu.html": (
         PAGE.format('<p><a href="/a">Home</a><a href="/b">Shop</a> <b>One</b><br>Two</p>'),
         ["Home Shop One Two"],
@@ -127,6 +133,50 @@ def test_a_text_format(lines, name):
     assert lines(bundle_of(name, content)) == expected
 
 
+def _odt_with_an_item_of_two_paragraphs():
+    text = odfdo.Document("text")
+    text.insert_style(odfdo.Style("text", name="strong", bold=True), automatic=True)
+    first, second = odfdo.Paragraph(), odfdo.Paragraph("12")
+    first.append(odfdo.Span("450", style="strong"))
+    item, items = odfdo.ListItem(), odfdo.List()
+    for parent, child in [(item, first), (item, second), (items, item), (text.body, items)]:
+        parent.append(child)
+    return documents.saved(text)
+
+
+APART = {
+    "a.md": lambda: "**450**<br>12",
+    "a.html": lambda: PAGE.format('<div><span style="display:block">450</span><b>12</b></div>'),
+    "a.vtt": lambda: "WEBVTT\n\n00:00.000 --> 00:01.000\n<b>450</b>\n12\n",
+    "a.nxml": lambda: ARTICLE.replace("Wide.", "<bold>450</bold><break/>12"),
+    "a.odt": _odt_with_an_item_of_two_paragraphs,
+}
+
+
+@pytest.mark.parametrize("name", APART)
+def test_these_readers_give_two_lines_as_pieces_with_nothing_between(lines, name):
+    bundle = bundle_of(name, APART[name]())
+    assert {"450", "12"} <= {each["text"] for each in json.loads(json_of(bundle))["texts"]}
+    assert "450 12" in lines(bundle)
+
+
+@pytest.mark.parametrize("between", ["<w:br/>", "<w:cr/>", "<w:tab/>", None])
+@pytest.mark.parametrize("style", ["Normal", "List Bullet"])
+def test_word_s_reader_keeps_what_parts_two_pieces(lines, between, style):
+    """The one exception is a page break, which `known_faults.py` has."""
+    document = docx.Document()
+    paragraph = document.add_paragraph(style=style)
+    paragraph.add_run("450").bold = True
+    if between:
+        paragraph._p.append(parse_xml(f"<w:r {nsdecls('w')}>{between}</w:r>"))
+    else:
+        paragraph = document.add_paragraph(style=style)
+    paragraph.add_run("1")
+    paragraph.add_run("2").bold = True
+    paragraph.add_run(",500")
+    assert " ".join(lines(bundle_of("a.docx", documents.saved(document)))) == "450 12,500"
+
+
 def test_a_word_file(index, lines):
     document = docx.Document()
     document.sections[0].header.paragraphs[0].text = "Running head"
@@ -140,7 +190,7 @@ def test_a_word_file(index, lines):
     table.cell(0, 0).text = "Logo"
     table.cell(0, 1).paragraphs[0].add_run().add_picture(documents.picture())
     bundle = bundle_of("a.docx", documents.saved(document))
-    assert lines(bundle) == ["CO2 rose 7", "[Logo|]", "<picture>"]
+    assert lines(bundle) == ["CO<sub>2</sub> rose<sup>7</sup>", "[Logo|]", "<picture>"]
     assert index(recovered(bundle))["pictures"] == [list(documents.COLOUR)]
     assert lines(bundle, Recovery.ALL)[-1].endswith("]: Private")
 

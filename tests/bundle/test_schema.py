@@ -4,46 +4,11 @@ import json
 
 import pytest
 
+from tests.bundle.items import cell, document, item, line, table_data
 from tests.bundle.mending import json_of, mend, recovered
 from tests.peers.docling import zip_of
 from trio_adapter.bundle.long_json.values import LONGEST_STRING
 from trio_adapter.bundle.recovery import forms, walk
-
-
-def item(ref, label, parent="#/body", children=(), **members):
-    if ref.startswith("texts"):
-        members["orig"] = members["text"]
-    links = {"parent": {"$ref": parent}, "children": [{"$ref": f"#/{each}"} for each in children]}
-    return {"self_ref": f"#/{ref}", "label": label, "content_layer": "body"} | links | members
-
-
-def document(*items, **members):
-    root = {"schema_name": "DoclingDocument", "version": "1.12.0", "name": "a"}
-    for each in items:
-        root.setdefault(each["self_ref"].split("/")[1], []).append(each)
-    top = [{"$ref": each["self_ref"]} for each in items if each["parent"]["$ref"] == "#/body"]
-    root["body"] = {"self_ref": "#/body", "children": top}
-    return zip_of({"a.json": json.dumps(root | members)})
-
-
-def cell(text, row=0, column=0, **members):
-    place = {"start_row_offset_idx": row, "start_col_offset_idx": column}
-    place |= {"end_row_offset_idx": row + 1, "end_col_offset_idx": column + 1}
-    return {"text": text} | place | members
-
-
-def table_data(*cells, **members):
-    return {"table_cells": cells, "num_rows": len(cells), "num_cols": 1} | members
-
-
-def line(*pieces, **members):
-    """Each piece is a text and its other members."""
-    texts = [
-        item(f"texts/{number}", parent="#/groups/0", text=text, **{"label": "text"} | more)
-        for number, (text, more) in enumerate(pieces)
-    ]
-    children = [f"texts/{number}" for number in range(len(texts))]
-    return document(item("groups/0", "inline", children=children), *texts, **members)
 
 
 def nested_tables(outer, inner):
@@ -230,11 +195,9 @@ def test_an_item_of_too_many_parts_is_given_up(monkeypatch, case, module, limit,
 @pytest.mark.parametrize(
     "bundle",
     [
-        document(*HEADING, version="1.13.0"),
         document(*HEADING, version="2.0.0"),
         document(*HEADING, schema_name="Other"),
         document(*HEADING, texts=None),
-        document(*HEADING, item("videos/0", "video")),
         document(*HEADING, item("tables/0", "table", data=7)),
         document(*HEADING, item("texts/3", "text", text="a", children=["texts/9"])),
         zip_of({"a.json": json_of(document(*HEADING)) + b"{}"}),

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 import zipfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -61,6 +61,20 @@ def ir_builder(version, folder):
 
     with launch(version, [], folder, {}, stdin=subprocess.PIPE) as process:
         yield build
+
+
+@contextmanager
+def both_ir_builders(folder):
+    """Like `ir_builder`, for all the versions at once. They must agree."""
+
+    def index(bundle):
+        older, newer = (build(bundle) for build in builders)
+        assert older == newer
+        return newer
+
+    with ExitStack() as stack:
+        builders = [stack.enter_context(ir_builder(version, folder)) for version in VERSIONS]
+        yield index
 
 
 def _build_each():

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import time
 import zlib
 from collections.abc import Iterable
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -17,20 +18,22 @@ from trio_adapter.spool.folders import Checkpoint, Opener
 
 # The check has its own deadline, so that it cannot fail a document that Docling only just finished.
 CHECK_SECONDS = 300
+# Recovery is given up this long after the check began, which leaves the rest for mending paths.
+RECOVERY_SECONDS = CHECK_SECONDS / 2
 
 _DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
 
 
 def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoint) -> list[Notice]:
     """Raise `InvalidResult`, or leave a zip that is fit for LightRAG and say what it lacks."""
+    recovery_due = time.monotonic() + RECOVERY_SECONDS
     try:
         with open_zip(open_result, checkpoint) as (bundle, _):
             _check_directory(bundle.infolist(), settings.inflation_limit)
             pictures = PicturePaths(m.filename for m in bundle.infolist() if not m.is_dir())
             document, pages = _check_content(bundle, pictures)
             mending = Mending(settings, open_result, checkpoint, pictures)
-            if not mending.recover_text(bundle, document):
-                mending.mend_paths()
+            notices = mending.mend(bundle, document, recovery_due)
     except _DAMAGE:
         raise errors.InvalidResult from None
     except Overrun as overrun:
@@ -38,7 +41,7 @@ def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoi
     with open_result() as result:
         if result.seek(0, io.SEEK_END) > settings.adapter_max_result_bytes:
             raise errors.ResultTooLarge
-    return [Notice(Lack.EMPTY_PAGES, pages.empty)] if pages.empty else []
+    return [Notice(Lack.EMPTY_PAGES, pages.empty), *notices] if pages.empty else notices
 
 
 def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
@@ -54,7 +57,7 @@ def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
 
 
 def _check_content(bundle: ZipFile, pictures: PicturePaths) -> tuple[ZipInfo, Pages]:
-    """Reads each member to its end, which checks its CRC, and shows `pictures` the JSON.
+    """Reads each member to its end, which checks its CRC, and lets `pictures` scan the JSON.
 
     Returns the document, which is the largest JSON object at the root, and its pages.
     """
@@ -64,7 +67,7 @@ def _check_content(bundle: ZipFile, pictures: PicturePaths) -> tuple[ZipInfo, Pa
         if not is_at_root(member, ".json"):
             for _chunk in content_of(bundle, member):
                 pass
-        elif _is_in_braces(pictures.mend_json(pages.watch(content_of(bundle, member)))):
+        elif _is_in_braces(pictures.scan(pages.watch(content_of(bundle, member)))):
             objects.append((member, pages))
     if not objects:
         raise errors.InvalidResult

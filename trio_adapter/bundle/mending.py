@@ -1,6 +1,7 @@
 """Rewrites a checked zip that needs it: with its text recovered, or only its paths mended."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import partial
 from zipfile import ZipFile, ZipInfo
@@ -10,8 +11,10 @@ from trio_adapter.bundle import zip_files
 from trio_adapter.bundle.long_json.source import OverLimit, Source
 from trio_adapter.bundle.picture_paths import PicturePaths
 from trio_adapter.bundle.recovery.document import NotUnderstood
-from trio_adapter.bundle.recovery.plan import NewJson, plan
+from trio_adapter.bundle.recovery.images import Images
+from trio_adapter.bundle.recovery.plan import Bug, NewJson, OutOfTime, plan
 from trio_adapter.bundle.zip_files import DoesNotFit, Limits, content_of, is_at_root
+from trio_adapter.notices import Lack, Notice
 from trio_adapter.settings import Recovery, Settings
 from trio_adapter.spool.folders import Checkpoint, Opener
 from trio_adapter.units import KIB, MIB
@@ -19,6 +22,13 @@ from trio_adapter.units import KIB, MIB
 LIGHTRAG_MOST_INFLATED = 512 * MIB  # by default, from 1.5.7 on
 _READING_CHUNK = 64 * KIB  # held by each of a source's cursors
 _DEFLATE_LEVELS = (1, 6)  # The first takes a third of the time, and nearly always fits.
+_REASONS_TO_SKIP: dict[type[Exception], tuple[str, Lack]] = {  # with the metric's outcome
+    NotUnderstood: ("not_understood", Lack.RECOVERY_NOT_UNDERSTOOD),
+    OverLimit: ("over_limit", Lack.RECOVERY_OVER_LIMIT),
+    DoesNotFit: ("over_limit", Lack.RECOVERY_OVER_LIMIT),
+    OutOfTime: ("timed_out", Lack.RECOVERY_TIMED_OUT),
+    Bug: ("internal_error", Lack.RECOVERY_BUG),
+}
 
 
 class Mending:
@@ -30,32 +40,46 @@ class Mending:
         self._checkpoint = checkpoint
         self._pictures = pictures
 
-    def recover_text(self, bundle: ZipFile, document: ZipInfo) -> bool:
-        """True if the zip was rewritten, paths and all. Otherwise it is as it was."""
-        if self._settings.adapter_recover_text is Recovery.OFF:
-            return False
-        chunks = partial(content_of, bundle, document, _READING_CHUNK)
-        source = Source(chunks, document.file_size, self._checkpoint)
-        wants_notes = self._settings.adapter_recover_text is Recovery.ALL
-        try:
-            if new_json := plan(source, self._pictures.is_in_zip, wants_notes):
-                self._rewrite(bundle, document, new_json)
-            outcome = "recovered" if new_json else "not_needed"
-        except NotUnderstood:
-            outcome = "not_understood"
-        except (OverLimit, DoesNotFit):
-            outcome = "over_limit"
-        metrics.RECOVERIES.labels(outcome).inc()
-        return outcome == "recovered"
-
-    def mend_paths(self) -> None:
-        if self._pictures.mended:
+    def mend(self, bundle: ZipFile, document: ZipInfo, recovery_due: float) -> list[Notice]:
+        """A recovery that cannot be done costs no document: a notice says why it was skipped."""
+        is_rewritten, notices = False, []
+        if self._settings.adapter_recover_text is not Recovery.OFF:
+            try:
+                is_rewritten = self._recover_text(bundle, document, recovery_due)
+                outcome = "recovered" if is_rewritten else "not_needed"
+            except tuple(_REASONS_TO_SKIP) as reason:
+                outcome, lack = _REASONS_TO_SKIP[type(reason)]
+                error_type = type(reason.__cause__).__name__ if isinstance(reason, Bug) else ""
+                notices = [Notice(lack, error_type=error_type)]
+            metrics.RECOVERIES.labels(outcome).inc()
+        if self._pictures.need_mending and not is_rewritten:
             room = self._settings.slot_share
             zip_files.rewrite_in_place(self._opener, self._with_paths, room, self._checkpoint)
+        return notices
+
+    def _recover_text(self, bundle: ZipFile, document: ZipInfo, due: float) -> bool:
+        """True if the zip was rewritten, paths and all. Otherwise it is as it was."""
+
+        # Only the reading of the JSON looks at the time. It is over before the old zip is touched.
+        def checkpoint() -> None:
+            self._checkpoint()
+            if time.monotonic() > due:
+                raise OutOfTime
+
+        def file_at(uri: str) -> Hashable:
+            name = self._pictures.member_at(uri)
+            return name and (bundle.getinfo(name).CRC, bundle.getinfo(name).file_size)
+
+        chunks = partial(content_of, bundle, document, _READING_CHUNK)
+        source = Source(chunks, document.file_size, checkpoint)
+        wants_notes = self._settings.adapter_recover_text is Recovery.ALL
+        if new_json := plan(source, Images(file_at), wants_notes):
+            self._rewrite(bundle, document, new_json)
+        return bool(new_json)
 
     def _rewrite(self, bundle: ZipFile, document: ZipInfo, new_json: NewJson) -> None:
         def new_content(old: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:
-            has_paths = self._pictures.mended
+            has_paths = self._pictures.need_mending
             if member.header_offset == document.header_offset:
                 return self._pictures.mend_json(new_json()) if has_paths else new_json()
             return self._with_paths(old, member) if has_paths else None

@@ -25,10 +25,10 @@ _DEEPEST_MATCH = 8  # path segments compared, from the end
 
 
 class PicturePaths:
-    """Give it the JSON before the Markdown, in which only the JSON tells a picture from text."""
+    """It must scan the JSON first: in Markdown, only that tells a picture's path from text."""
 
     def __init__(self, member_names: Iterable[str]) -> None:
-        self.mended = 0
+        self.need_mending = False
         self._members = set(member_names)
         self._provider_folders: set[Parts] = set()
         self._by_ending: dict[Parts, str | None] = {}  # None where several members end alike
@@ -37,9 +37,15 @@ class PicturePaths:
                 self._by_ending[ending] = None if ending in self._by_ending else name
         self._by_ending.update({_split(name): name for name in self._members})
 
-    def is_in_zip(self, uri: str) -> bool:
-        """As it stands, or once it is mended."""
-        return uri in self._members or bool(self._locate_uri(uri))
+    def member_at(self, uri: str) -> str | None:
+        """As the reference stands, or once it is mended."""
+        if found := self._locate_uri(uri):
+            return found[1]
+        return uri if uri in self._members else None
+
+    def scan(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """Passes JSON through unchanged, and learns the provider's folders from its references."""
+        return _substitute(chunks, _JSON_REFERENCE, self._note_json_string)
 
     def mend_json(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         return _substitute(chunks, _JSON_REFERENCE, self._mend_json_string)
@@ -47,14 +53,16 @@ class PicturePaths:
     def mend_markdown(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         return _substitute(chunks, _MARKDOWN_REFERENCE, self._mend_markdown_target)
 
+    def _note_json_string(self, literal: bytes) -> bytes:
+        if found := self._locate_uri(json.loads(literal)):
+            self.need_mending = True
+            if len(self._provider_folders) <= len(self._members):
+                self._provider_folders.add(found[0])
+        return literal
+
     def _mend_json_string(self, literal: bytes) -> bytes:
-        if not (found := self._locate_uri(json.loads(literal))):
-            return literal
-        folder, name = found
-        if len(self._provider_folders) <= len(self._members):
-            self._provider_folders.add(folder)
-        self.mended += 1
-        return json.dumps(name).encode()
+        found = self._locate_uri(json.loads(literal))
+        return json.dumps(found[1]).encode() if found else literal
 
     def _mend_markdown_target(self, text: bytes) -> bytes:
         """The target is the text up to any of its closing parentheses, or all of it."""

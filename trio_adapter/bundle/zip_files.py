@@ -1,4 +1,9 @@
-"""Reads a zip in bounded memory, and rewrites one in bounded disk space. This code blocks."""
+"""Reads a zip in bounded memory, and rewrites one in bounded disk space. This code blocks.
+
+There are two ways to rewrite, because neither can do the other's job. Recovery must be able to
+give up, so it keeps the old zip whole, and may find no room. Paths must always be mended, also
+when the job's share of the spool does not hold the JSON twice, so that way overwrites as it goes.
+"""
 
 import copy
 import errno

@@ -19,6 +19,8 @@ from trio_adapter.bundle.long_json.source import OverLimit, Source, let_others_r
 from trio_adapter.units import KIB, MIB
 
 PAGE_LENGTH = 32 * KIB
+# A page's last element may reach this many pages far. Taking it apart is much slower than decoding.
+_PAGES_AHEAD = 8
 LONGEST_STRING = 256 * KIB
 _LONGEST_OBJECT = MIB  # not counting the lists and stretches that stay in the text
 _PAGES_KEPT = 8
@@ -176,30 +178,37 @@ class Values:
 
     def _array(self, start: int) -> tuple[list[Any] | LongList, int]:
         long_list, left_before = LongList(self, start), self._left_in_text
-        whole = ""
+        whole, reach = "", _PAGES_AHEAD * PAGE_LENGTH
         mark, position = self._next_mark(start + 1)
         while mark != "]":
             let_others_run()
-            whole, offsets, is_plain = self._whole_elements(position)
-            end = position + len(whole) if whole else self._value(position)[1]
+            whole, offsets, is_plain = self._whole_elements(position, reach)
+            end = position + len(whole)
+            if not whole:
+                value, end = self._value(position)
+                offsets, is_plain = [0], [self._is_plain(value)]
+            # After an element that was out of reach, the next is likely to be so too.
+            reach = PAGE_LENGTH * (
+                _PAGES_AHEAD if end - position < _PAGES_AHEAD * PAGE_LENGTH else 1
+            )
             page = Page(position, end, len(long_list), is_one_long_value=not whole)
-            long_list.add_page(page, offsets or [0], is_plain or [False])
+            long_list.add_page(page, offsets, is_plain)
             if len(long_list) > self._elements_left:
                 raise OverLimit
             mark, position = self._next_entry(end, closer="]")
         self._left_in_text = left_before
         long_list.end = position + 1
-        if not long_list.pages or (whole and len(long_list.pages) == 1):
+        if not long_list.pages or (0 < len(whole) <= PAGE_LENGTH and len(long_list.pages) == 1):
             return json.loads(f"[{whole}]"), long_list.end
         self._elements_left -= len(long_list)
         return long_list, long_list.end
 
-    def _whole_elements(self, start: int) -> tuple[str, list[int], list[bool]]:
-        """The text of as many elements as fit in a page, their offsets, and which are plain."""
-        text = self.source.read(start, PAGE_LENGTH)
+    def _whole_elements(self, start: int, reach: int) -> tuple[str, list[int], list[bool]]:
+        """The text of the elements that start within a page, their offsets, and which are plain."""
+        text = self.source.read(start, reach)
         offsets, is_plain, used, position = [], [], 0, 0
         with suppress(ValueError):
-            while True:
+            while position < PAGE_LENGTH:
                 element, end = _decode(text, position)
                 # Without what follows it, a number might have been cut short.
                 if not (after := _AFTER_ELEMENT.match(text, end)):

@@ -1,18 +1,44 @@
-"""The text of a cell that holds items of its own. LightRAG reads the text and never the items."""
+"""The text of a cell that holds items of its own. LightRAG reads the text and never the items.
+
+Each item's words are looked up in that text, which can then be told where it is raised, where it
+runs two paragraphs together, what it has of an inner table, and what it lacks.
+"""
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+from typing import Any
 
 from trio_adapter.bundle.long_json.values import Stretch
-from trio_adapter.bundle.recovery.document import Document, Json, Node
+from trio_adapter.bundle.recovery import lines, spacing
+from trio_adapter.bundle.recovery.document import Document, Json, Node, tag_of
 
 _WORD = re.compile(r"\w+")
+_TAG = re.compile(r"</?su[pb]>")
+_TAG_OR_MARK = re.compile(rf"{_TAG.pattern}|(\S)")
+_MOST_SCANS = 64  # of one cell's whole text
 
 
-class _Phrase(NamedTuple):
-    text: str
+@dataclass(slots=True)
+class _Phrase:
+    part: Node
+    dense: str  # its text without white space, in which Docling's readers differ
     leaves: bool
+    start: int = -1  # in the cell's dense text, if it is there
+
+
+class _Haystack:
+    """Its searches together take linear time: once they have had their share, they find nothing."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._allowance = _MOST_SCANS * len(text)
+
+    def find(self, wanted: str, start: int = 0) -> int:
+        found = self._text.find(wanted, start) if self._allowance > 0 else -1
+        self._allowance -= (found if found >= 0 else len(self._text)) - start
+        return found
 
 
 def new_text(
@@ -26,12 +52,18 @@ def new_text(
         return text
     in_cell = {part.ref for part in parts}
     phrases = [
-        _Phrase(each, part.ref in leaving)
+        _Phrase(part, dense, part.ref in leaving)
         for part in parts
+        if part.kind == "texts" or part.ref in leaving
         for each in _texts_of(document, part, in_cell, longest=len(text))
-        if isinstance(each, str) and (part.kind == "texts" or part.ref in leaving)
+        if isinstance(each, str) and (dense := _dense(each))
     ]
-    return _with_staying(_without_leaving(text, phrases) if leaving else text, phrases)
+    _locate(phrases, _dense(text))
+    text = _respelled(document, text, [each for each in phrases if each.start >= 0])
+    if unfound := {each.part.ref for each in phrases if each.start < 0 and not each.leaves}:
+        staying = [part for part in parts if part.kind == "texts" and part.ref not in leaving]
+        return _with_missing(document, text, staying, unfound)
+    return text
 
 
 def _texts_of(
@@ -45,40 +77,79 @@ def _texts_of(
         yield _run_together(part, longest)
 
 
-def _with_staying(text: str, phrases: list[_Phrase]) -> str:
-    words, letters = set(_WORD.findall(text)), "".join(_WORD.findall(text))
+def _locate(phrases: list[_Phrase], dense: str) -> None:
+    # Only what the staying phrases cannot account for may be cut.
+    surplus = len(dense) - sum(len(each.dense) for each in phrases if not each.leaves)
+    haystack, searched = _Haystack(dense), 0
+    for phrase, following in zip_longest(phrases, phrases[1:]):
+        if phrase.leaves and len(phrase.dense) > surplus:
+            continue
+        if dense.startswith(phrase.dense, searched):
+            phrase.start = searched
+        elif not (following and dense.startswith(following.dense, searched)):
+            phrase.start = haystack.find(phrase.dense, searched)
+        if phrase.start >= 0:
+            searched = phrase.start + len(phrase.dense)
+            surplus -= len(phrase.dense) * phrase.leaves
+
+
+def _respelled(document: Document, text: str, found: list[_Phrase]) -> str:
+    """With tags round what is raised or lowered, and cut where a space belongs or a part leaves."""
+    positions = [each.start() for each in _TAG_OR_MARK.finditer(text) if each[1]]
+    has_tags = bool(_TAG.search(text))
+    stretches: list[list[str]] = [[]]
+    done, ending, before = 0, "", None
+    for phrase in found:
+        start, end = positions[phrase.start], positions[phrase.start + len(phrase.dense) - 1] + 1
+        gap, words = text[done:start], text[start:end]
+        stretches[-1].append(gap)
+        is_cut = before and not gap and _are_apart(document, before, ending, phrase.part, words)
+        if is_cut or phrase.leaves:
+            stretches.append([])
+        ending = words if gap or is_cut else ending[-spacing.LOOK_BACK :] + words
+        if not phrase.leaves:
+            # After words that no part accounts for, the match may be a chance one.
+            tag = "" if has_tags or _dense(gap) else tag_of(phrase.part.item)
+            stretches[-1].append(f"<{tag}>{words}</{tag}>" if tag else words)
+        done, before = end, phrase.part
+    stretches[-1].append(text[done:])
+    texts = list(map("".join, stretches))
+    return " ".join(filter(None, map(str.strip, texts))) if texts[1:] else texts[0]
+
+
+def _are_apart(document: Document, before: Node, ending: str, part: Node, words: str) -> bool:
+    # In Markdown a cell's text can be just its pieces run together, which proves nothing.
+    did_touch = _line_of(before) == _line_of(part) and not document.is_markdown
+    return not spacing.belong_together(before, ending, part, words, did_touch)
+
+
+def _with_missing(document: Document, text: str, parts: list[Node], unfound: set[str]) -> str:
+    """A line that the text mostly lacks is added whole, and of any other the words it lacks."""
+    present = _words_of(text)
+    words, letters = set(present), _Haystack("".join(present))
     additions: list[str] = []
-    for phrase in phrases:
-        wanted = [] if phrase.leaves else _WORD.findall(phrase.text)
+    # Word's reader leaves the formulas out of a line that it otherwise has.
+    for _, group in groupby(parts, lambda part: (_line_of(part), part.label == "formula")):
+        pieces = [part for part in group if not isinstance(part.text, Stretch)]
+        if unfound.isdisjoint(piece.ref for piece in pieces):
+            continue
+        wanted = _words_of(line := lines.join(document, pieces))
         # Formatting can cut a word into pieces, so a part of a word counts as present.
-        absent = [word for word in wanted if word not in words and word not in letters]
-        additions += [phrase.text.strip()] if 2 * len(absent) > len(wanted) else absent
+        absent = [word for word in wanted if word not in words and letters.find(word) < 0]
+        additions += [line] if 2 * len(absent) > len(wanted) else absent
     return " ".join([text, *additions]).strip() if additions else text
 
 
-def _without_leaving(text: str, phrases: list[_Phrase]) -> str:
-    """White space is not compared, since the backends join texts with and without it."""
-    dense = _dense(text)
-    positions = [position for position, mark in enumerate(text) if not mark.isspace()]
-    # Only what the staying phrases cannot account for may be cut.
-    surplus = len(dense) - sum(len(_dense(each.text)) for each in phrases if not each.leaves)
-    kept, kept_from, searched = [], 0, 0
-    for phrase in phrases:
-        wanted = _dense(phrase.text)
-        if not wanted or (phrase.leaves and len(wanted) > surplus):
-            continue
-        if (found := dense.find(wanted, searched)) < 0:
-            continue
-        searched = found + len(wanted)
-        if phrase.leaves:
-            surplus -= len(wanted)
-            kept.append(text[kept_from : positions[found]])
-            kept_from = positions[searched - 1] + 1
-    return " ".join(filter(None, map(str.strip, [*kept, text[kept_from:]]))) if kept else text
+def _line_of(part: Node) -> str:
+    return part.parent.ref if part.parent and part.parent.label == "inline" else part.ref
+
+
+def _words_of(text: str) -> list[str]:
+    return _WORD.findall(_TAG.sub(" ", text))
 
 
 def _dense(text: str) -> str:
-    return "".join(text.split())
+    return "".join(_TAG.sub("", text).split())
 
 
 def _run_together(table: Node, longest: int) -> str:

@@ -9,23 +9,25 @@ from trio_adapter.bundle.long_json.edits import Edits, Spot
 from trio_adapter.bundle.long_json.source import OverLimit
 from trio_adapter.bundle.long_json.values import LongList, Stretch, Values
 
-NEWEST_SCHEMA = (1, 12)
 HEADINGS = ("title", "section_header")
 _NEVER_PLAIN = (*HEADINGS, "code")
 NOTES = {"captions": "caption", "footnotes": "footnote"}  # an owner's key, and its notes' label
 _FIRST_SCHEMA_WITH_SPACES = (1, 11)
-_KINDS = [
+KINDS = [
     *("groups", "texts", "pictures", "tables", "key_value_items", "form_items"),
     *("field_regions", "field_items", "tracks"),
 ]
+_TAGS = {"super": "sup", "sub": "sub"}  # by Docling's `script`, as LightRAG's own parser has them
+_MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".txt")
 _MOST_LOOKS_PER_ITEM = 100  # Only a tree that lists its items many times over needs more.
 _REACHED, _PULLED = 1, 2
+_NO_SHORT_CUT = (bytearray(), bytearray())
 
 Json = dict[str, Any]
 
 
 class NotUnderstood(Exception):
-    """The JSON is no DoclingDocument of a schema that is known here."""
+    """The JSON is no DoclingDocument of a schema 1.x, or its tree is broken."""
 
 
 @dataclass(slots=True)
@@ -74,18 +76,37 @@ def has_words(text: str | Stretch | None) -> bool:
     return bool(text.strip() if isinstance(text, str) else text)
 
 
-def is_plain_text(item: Any) -> bool:
-    """Whether it would be a text that LightRAG reads, and that leads to nothing else."""
+def is_plain(item: Any) -> bool:
+    """Whether it would be a text or table that LightRAG reads whole, and that leads nowhere."""
     return (
         isinstance(item, dict)
         and item.get("content_layer") == "body"
         and not item.get("children")
         and item.get("label") not in _NEVER_PLAIN
+        and not ("formatting" in item and tag_of(item))
+        and not ("data" in item and (any(map(item.get, NOTES)) or has_short_grid(item["data"])))
     )
+
+
+def has_short_grid(data: Any) -> bool:
+    grid, rows = (data.get("grid"), data.get("num_rows")) if isinstance(data, dict) else ([], 0)
+    return isinstance(grid, list | LongList) and isinstance(rows, int) and 0 < len(grid) < rows
+
+
+def tag_of(item: Json) -> str:
+    """The HTML tag for a text that is raised or lowered. For any other it is empty."""
+    formatting = item.get("formatting")
+    return _TAGS.get(str(formatting.get("script")), "") if isinstance(formatting, dict) else ""
 
 
 def link(ref: str) -> Json:
     return {"$ref": ref}
+
+
+def items_by_kind(root: Json) -> dict[str, Any]:
+    """Those of kinds that are not known here too, as the tree may refer to them."""
+    others = {key: value for key, value in root.items() if isinstance(value, list | LongList)}
+    return others | {kind: root.get(kind) or [] for kind in KINDS}
 
 
 class Document:
@@ -93,19 +114,27 @@ class Document:
 
     def __init__(self, values: Values) -> None:
         self._root: Json = values.root
-        version = re.match(r"(\d+)\.(\d+)\.", str(self._root.get("version")))
+        # A minor version only adds to the schema, and what is not known here is left alone.
+        version = re.match(r"1\.(\d{1,9})\.", str(self._root.get("version")))
         if self._root.get("schema_name") != "DoclingDocument" or not version:
             raise NotUnderstood
-        schema = int(version[1]), int(version[2])
-        if not (1, 0) <= schema <= NEWEST_SCHEMA:
-            raise NotUnderstood
-        self.pieces_carry_spaces = schema >= _FIRST_SCHEMA_WITH_SPACES
-        self.mimetype = (self._root.get("origin") or {}).get("mimetype")
+        self.pieces_carry_spaces = (1, int(version[1])) >= _FIRST_SCHEMA_WITH_SPACES
+        origin = self._root.get("origin") or {}
+        self.mimetype = origin.get("mimetype")
+        # Docling calls a Markdown file with any HTML in it, even a comment, a web page.
+        self.is_markdown = self.mimetype == "text/markdown" or (
+            self.mimetype == "text/html" and str(origin.get("filename")).lower().endswith(_MARKDOWN)
+        )
         self.body = Node("#/body", "body", 0, self._root["body"], "", "body")
         self.edits = Edits()
         self._root_spot = Spot(values.root_page, (0,))
-        self._items = {kind: self._root.get(kind) or [] for kind in _KINDS}
+        self._items = items_by_kind(self._root)
         self._marks = {kind: bytearray(len(items)) for kind, items in self._items.items()}
+        self._short_cuts = {
+            f"#/{kind}": (items.is_plain, self._marks[kind])
+            for kind in ("texts", "tables")
+            if isinstance(items := self._items[kind], LongList)
+        }
         self._looks_left = _MOST_LOOKS_PER_ITEM * sum(map(len, self._items.values()))
 
     def node(self, reference: Json, parent: Node | None = None, position: int = 0) -> Node:
@@ -124,21 +153,18 @@ class Document:
                 yield child
 
     def reach_children(self, parent: Node) -> Iterator[Node]:
-        """Those reached for the first time, but for the plain texts of a long document."""
-        texts, marks = self._items["texts"], self._marks["texts"]
-        is_plain = texts.is_plain if isinstance(texts, LongList) else None
+        """Those reached for the first time, but for the plain ones of a long document."""
         for position, reference in enumerate(parent.item.get("children") or []):
             # Most of a long document takes this short cut.
             kind, _, number = reference["$ref"].rpartition("/")
-            if (
-                is_plain
-                and kind == "#/texts"
-                and is_plain[index := int(number)]
-                and not marks[index]
-            ):
+            are_plain, marks = self._short_cuts.get(kind, _NO_SHORT_CUT)
+            if are_plain and are_plain[index := int(number)] and not marks[index]:
                 marks[index] = _REACHED
             elif (child := self._child(parent, position, reference)) and self.reach(child):
                 yield child
+
+    def all_of(self, kind: str) -> Iterator[Json]:
+        yield from self._items[kind]
 
     def linked(self, owner: Node, key: str) -> list[Node]:
         return [self.node(reference) for reference in owner.item.get(key) or []]
@@ -151,8 +177,11 @@ class Document:
         return is_new
 
     def spot(self, node: Node) -> Spot:
-        spot = self._root_spot.member(node.kind)
-        return spot if node is self.body else spot.element(self._items[node.kind], node.index)
+        is_body = node is self.body
+        return self._root_spot.member("body") if is_body else self.spot_at(node.kind, node.index)
+
+    def spot_at(self, kind: str, index: int) -> Spot:
+        return self._root_spot.member(kind).element(self._items[kind], index)
 
     def update(self, node: Node, **members: Any) -> None:
         self.edits.update(self.spot(node), **members)

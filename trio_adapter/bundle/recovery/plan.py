@@ -5,36 +5,55 @@ from contextlib import contextmanager
 from functools import partial
 
 from trio_adapter.bundle.long_json.edits import Edits
-from trio_adapter.bundle.long_json.source import Source
+from trio_adapter.bundle.long_json.source import OverLimit, Source
 from trio_adapter.bundle.long_json.values import Values
 from trio_adapter.bundle.long_json.writer import write
-from trio_adapter.bundle.recovery.document import Document, NotUnderstood, is_plain_text
-from trio_adapter.bundle.recovery.visibility import Visibility
+from trio_adapter.bundle.recovery import shape
+from trio_adapter.bundle.recovery.document import Document, NotUnderstood, is_plain
+from trio_adapter.bundle.recovery.images import Images
 from trio_adapter.bundle.recovery.walk import Walk
-
-# Checking each value first would cost more than all the rest, so a wrong shape shows as these.
-_WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 NewJson = Callable[[], Iterator[bytes]]
 
 
-def plan(source: Source, is_in_zip: Callable[[str], bool], wants_notes: bool) -> NewJson | None:
-    """None if nothing is to recover. It and its result raise `NotUnderstood` and `OverLimit`."""
-    with _expecting_docling():
-        values = Values(source, is_plain_text)
+class OutOfTime(Exception):
+    """For a source's checkpoint to raise, when recovery has had its time."""
+
+
+class Bug(Exception):
+    """Recovery failed on a sound document. Its cause is the exception that was raised."""
+
+
+def plan(source: Source, images: Images, wants_notes: bool) -> NewJson | None:
+    """None if nothing is to recover.
+
+    It and its result raise `NotUnderstood`, `OverLimit`, `OutOfTime`, `Bug` and the disk's errors.
+    """
+    with _telling_why(None):
+        try:
+            values = Values(source, is_plain)
+        except ValueError:
+            raise NotUnderstood from None
+    with _telling_why(values):
         document = Document(values)
-        Walk(document, Visibility(document, is_in_zip, wants_notes)).read_children(document.body)
+        Walk(document, images, wants_notes).run()
     return partial(_write, values, document.edits) if document.edits else None
 
 
 def _write(values: Values, edits: Edits) -> Iterator[bytes]:
-    with _expecting_docling():
+    with _telling_why(values):
         yield from write(values, edits)
 
 
 @contextmanager
-def _expecting_docling() -> Iterator[None]:
+def _telling_why(values: Values | None) -> Iterator[None]:
     try:
         yield
-    except _WRONG_SHAPE as error:
-        raise NotUnderstood from error
+    except (NotUnderstood, OverLimit, OutOfTime, OSError):
+        raise
+    except RecursionError:  # The JSON is nested without measure, or an item is its own ancestor.
+        raise NotUnderstood from None
+    except Exception as error:
+        if values and not shape.is_sound(values.root):
+            raise NotUnderstood from None
+        raise Bug from error

@@ -1,10 +1,8 @@
 """Which items belong in the index. Docling's layers say so, with a few exceptions."""
 
-from collections.abc import Callable
-
-from trio_adapter.bundle.long_json.values import Stretch
 from trio_adapter.bundle.recovery import charts, forms
-from trio_adapter.bundle.recovery.document import NOTES, Document, Node, has_words
+from trio_adapter.bundle.recovery.document import KINDS, NOTES, Document, Node, has_words
+from trio_adapter.bundle.recovery.images import Images
 
 _RUNNING = {"page_header", "page_footer"}
 _WEB_PAGES = {"text/html", "application/xhtml+xml", "application/x-mimearchive"}
@@ -14,11 +12,9 @@ _ARTICLES = {"application/xml"}  # JATS, whose furniture is its authors' notes a
 class Visibility:
     """It must be told of headings and hidden sheets, in reading order."""
 
-    def __init__(
-        self, document: Document, is_in_zip: Callable[[str], bool], wants_notes: bool
-    ) -> None:
+    def __init__(self, document: Document, images: Images, wants_notes: bool) -> None:
         self._document = document
-        self._is_in_zip = is_in_zip
+        self._images = images
         self._wants_notes = wants_notes
         self._is_before_first_heading = document.mimetype in _WEB_PAGES
         self._hidden_comments: tuple[str, ...] = ()
@@ -31,7 +27,7 @@ class Visibility:
         self._hidden_comments += (f"comment-{name}-",)
 
     def is_visible(self, node: Node) -> bool:
-        if node.label in _RUNNING:
+        if node.label in _RUNNING or node.kind not in KINDS:
             return False
         if node.layer == "notes":
             name = node.item.get("name", "")
@@ -43,7 +39,7 @@ class Visibility:
         if not self.is_visible(node):
             return False
         if node.kind == "pictures":
-            return bool(self.has_image(node) or charts.chart_of(node)) or any(
+            return bool(self._images.of(node) or charts.chart_of(node)) or any(
                 self.has_content(child)
                 for child in self._document.children(node)
                 if not is_lettering(child, node)
@@ -52,12 +48,10 @@ class Visibility:
             return True
         return any(map(self.has_content, self._document.children(node)))
 
-    def has_image(self, picture: Node) -> bool:
-        uri = (picture.item.get("image") or {}).get("uri") or ""
-        uri = uri.opening if isinstance(uri, Stretch) else uri
-        if uri.startswith("data:"):
-            return ";base64" in uri.partition(",")[0]
-        return uri.startswith(("http://", "https://")) or self._is_in_zip(uri)
+    def is_hidden_sheet(self, sheet: Node) -> bool:
+        """Docling may hide all that is on a sheet, and leave the sheet itself in the body."""
+        layers = (child.layer for child in self._document.children(sheet))
+        return sheet.has_children and all(layer == "invisible" for layer in layers)
 
     def _is_misfiled(self, furniture: Node) -> bool:
         if furniture.label == "footnote" or self._document.mimetype in _ARTICLES:

@@ -18,8 +18,13 @@ from trio_adapter.bundle.recovery.document import (
     Json,
     Node,
     Place,
+    has_short_grid,
     has_words,
+    tag_of,
 )
+from trio_adapter.bundle.recovery.headings import Headings
+from trio_adapter.bundle.recovery.images import Images
+from trio_adapter.bundle.recovery.logos import Logos
 from trio_adapter.bundle.recovery.visibility import Visibility, is_lettering
 
 # LightRAG reads the children of these even if they have no text of their own.
@@ -30,11 +35,19 @@ _MOST_PARTS = 10_000  # of one cell or line, which are all in memory at once
 
 
 class Walk:
-    def __init__(self, document: Document, visibility: Visibility) -> None:
+    def __init__(self, document: Document, images: Images, wants_notes: bool) -> None:
         self._document = document
-        self._visibility = visibility
+        self._images = images
+        self._visibility = Visibility(document, images, wants_notes)
+        self._headings = Headings(document)
+        self._logos = Logos(document)
 
-    def read_children(self, parent: Node) -> None:
+    def run(self) -> None:
+        self._read_children(self._document.body)
+        self._headings.mend()
+        self._logos.hide_repeats()
+
+    def _read_children(self, parent: Node) -> None:
         for child in self._document.reach_children(parent):
             self._read(child, Place(parent, child.position))
 
@@ -84,42 +97,62 @@ class Walk:
         elif node.label in {*HEADINGS, "list_item"} and node.text:
             # To hide a heading does not hide its section.
             self._lift_children(node, place)
+        elif node.kind in _FLOATING:
+            notes.hide_with_owner(self._document, node)
 
     def _read_group(self, group: Node) -> None:
         if name := _sheet_name(group):
+            if self._visibility.is_hidden_sheet(group):
+                self._visibility.pass_hidden_sheet(name)
+                return
             first = next(self._document.children(group), None)
             if not (first and first.label in HEADINGS and first.text == name):
                 # LightRAG would file each lower heading under the first sheet's.
                 self._document.add_text(name, Place(group, after=-1), label="title")
-        self.read_children(group)
+                self._headings.pass_added_title()
+        self._read_children(group)
 
     def _read_text(self, node: Node, place: Place) -> None:
         is_read = node.label in _READ_WHEN_EMPTY or bool(node.text)
+        if node.text and tag_of(node.item):
+            lines.finish(self._document, [node], new_place=None)
         if node.label in HEADINGS:
             self._visibility.pass_heading()
-            is_read = is_read or self._fill_heading(node)
+            is_read = is_read or self._fill_from_line(node)
+            if is_read:
+                self._headings.pass_heading(node)
+        elif node.item.get("marker") and not node.text and self._starts_with_bare_line(node):
+            self._fill_from_line(node)  # LightRAG would put its number on a line of its own.
         if node.has_children:
             if is_read:
-                self.read_children(node)
+                self._read_children(node)
             else:
                 self._lift_children(node, place)
         if node.label == "code":
             self._pull_notes(node, place)
 
-    def _fill_heading(self, heading: Node) -> bool:
-        """Gives a formatted heading the words of its line, if it has any."""
-        line = next(self._document.children(heading), None)
+    def _starts_with_bare_line(self, owner: Node) -> bool:
+        """Whether its first child is a line that a single text can stand for without loss."""
+        line = next(self._document.children(owner), None)
+        if not (line and line.label == "inline" and self._document.pieces_carry_spaces):
+            return False
+        pieces = self._document.children(line)
+        return all(p.label in {"text", "code"} and not p.has_children for p in pieces)
+
+    def _fill_from_line(self, owner: Node) -> bool:
+        """Gives a formatted heading or list item the words of its line, if it has any."""
+        line = next(self._document.children(owner), None)
         if not line or line.label != "inline":
             return False
         parts = _listed(self._parts(line))
         pieces = [part for part in parts if part.kind == "texts"]
         if not (text := lines.join(self._document, pieces)):
             return False
-        self._document.update(heading, text=text, orig=text)
+        self._document.update(owner, text=text, orig=text)
         for copied in (line, *pieces):
             self._document.reach(copied)
             self._document.hide(copied)
-        self._lift_floating(parts, Place(heading, line.position))
+        self._lift_floating(parts, Place(owner, line.position))
         return True
 
     def _read_line(self, line: Node, place: Place) -> None:
@@ -149,7 +182,7 @@ class Walk:
             has_text |= has_words(text)
             if has_text and not table.has_children:
                 break
-        if 0 < len(data.get("grid") or []) < data.get("num_rows", 0):
+        if has_short_grid(data):
             # LightRAG takes any grid for the whole table.
             self._document.edits.update(self._document.spot(table).member("data"), grid=DELETE)
         notes.leave_to_owner(self._document, self._visibility, table, is_indexed=has_text)
@@ -175,7 +208,7 @@ class Walk:
         return text
 
     def _read_picture(self, picture: Node, place: Place) -> None:
-        if self._visibility.has_image(picture):
+        if image := self._images.of(picture):
             notes.leave_to_owner(self._document, self._visibility, picture, is_indexed=True)
         for child in self._document.children(picture):
             if is_lettering(child, picture):
@@ -185,6 +218,8 @@ class Walk:
         self._pull_notes(picture, place)
         if chart := charts.chart_of(picture):
             charts.move_to_table(self._document, picture, chart, place)
+        elif image:
+            self._logos.pass_picture(picture, image)
 
     def _read_form(self, form: Node, place: Place) -> None:
         """Or any other kind of item that LightRAG does not know."""

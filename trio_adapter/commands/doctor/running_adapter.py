@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from trio_adapter import errors
 from trio_adapter.commands.doctor.setup import ANSWER_SECONDS
 from trio_adapter.errors import SetupError
+from trio_adapter.metrics import SKIPPED_RECOVERIES
 from trio_adapter.settings import Settings
 
 PREFIX = "docling_adapter_"
@@ -56,7 +57,7 @@ async def check(settings: Settings) -> str | None:
         raise SetupError(f"{summary}. {trouble}")
     has_converted = series["bytes_total"]["result"]
     view = "Docling converts for it" if has_converted else "It has converted nothing yet"
-    return f"{summary}. {view}"
+    return f"{summary}. {view}{_warning_in(series)}"
 
 
 def _series_in(page: str) -> Series:
@@ -67,6 +68,18 @@ def _series_in(page: str) -> Series:
             label = next(iter(sample.labels.values()), "")
             series[sample.name.removeprefix(PREFIX)][label] = int(sample.value)
     return series
+
+
+def _warning_in(series: Series) -> str:
+    """It is no fault: those documents were delivered, and the count stays until a restart."""
+    counts = series["recoveries_total"]
+    skipped = [f"{counts[each]} {each}" for each in SKIPPED_RECOVERIES if counts.get(each)]
+    if not skipped:
+        return ""
+    return (
+        f"\n      warning: Results went out with their text not recovered: {', '.join(skipped)}."
+        " Its log names their tasks"
+    )
 
 
 def _trouble_in(series: Series) -> str | None:

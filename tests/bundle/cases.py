@@ -1,0 +1,197 @@
+"""Documents that could make the index say something false, each with what it must say."""
+
+from tests import documents
+from tests.bundle.items import cell, document, item, line, origin, table_data
+
+HTML, MARKDOWN = origin("text/html", "a.html"), origin("text/markdown", "a.md")
+_STYLES = {
+    "": {},
+    "b": {"formatting": {"bold": True}},
+    "s": {"formatting": {"strikethrough": True}},
+    "sup": {"formatting": {"script": "super"}},
+    "bold sup": {"formatting": {"script": "super", "bold": True}},
+    "sub": {"formatting": {"script": "sub"}},
+    "formula": {"label": "formula"},
+}
+FILES = {
+    "logo.png": documents.picture().read(),
+    "copy.png": documents.picture().read(),
+    **{f"photo-{number}.png": documents.photo(number, (8, 8), "PNG") for number in range(3)},
+}
+
+
+def _pieces(texts):
+    """Each is "text" or "text|style"."""
+    return [(text.partition("|")[0], _STYLES[text.partition("|")[2]]) for text in texts]
+
+
+def in_word(*texts, **members):
+    return line(*_pieces(texts), **members)
+
+
+def in_html(*texts):
+    return in_word(*texts, origin=HTML)
+
+
+def _lines(parent, lines):
+    groups, texts = [], []
+    for number, pieces in enumerate(lines, 1):
+        refs = [f"texts/{len(texts) + offset}" for offset in range(len(pieces))]
+        groups.append(item(f"groups/{number}", "inline", parent, refs))
+        for ref, (text, more) in zip(refs, _pieces(pieces), strict=True):
+            members = {"label": "text", "parent": f"#/groups/{number}", "text": text} | more
+            texts.append(item(ref, **members))
+    return groups, texts
+
+
+def in_cell(text, *lines, **members):
+    groups, texts = _lines("#/groups/0", lines)
+    root = item("groups/0", "unspecified", "#/tables/0", [g["self_ref"][2:] for g in groups])
+    data = table_data(cell(text, ref={"$ref": "#/groups/0"}))
+    table = item("tables/0", "table", children=["groups/0"], data=data)
+    return document(table, root, *groups, *texts, **members)
+
+
+def headings(*levels, **members):
+    """They are named A, B and so on. Level 0 is a title."""
+    kinds = [{"label": "section_header", "level": n} if n else {"label": "title"} for n in levels]
+    texts = [item(f"texts/{n}", text=chr(ord("A") + n), **kind) for n, kind in enumerate(kinds)]
+    return document(*texts, **members)
+
+
+def _place(page, *box):
+    return {"page_no": page, "bbox": dict(zip("ltrb", box, strict=True)), "charspan": [0, 0]}
+
+
+def picture(number, page, left=10, file="logo.png", **members):
+    place = _place(page, left, 700, left + 50, 650) if left else _place(page, 0, 0, 0, 0)
+    image = {"mimetype": "image/png", "dpi": 72, "size": {"width": 1, "height": 1}, "uri": file}
+    return item(f"pictures/{number}", "picture", prov=[place], image=image, **members)
+
+
+def pictures(*placings):
+    """Each is a page, and perhaps a distance from the left and a file."""
+    return document(*(picture(n, *each) for n, each in enumerate(placings)), files=FILES)
+
+
+def a_table_and_a_picture_on_each_page(top_of_table):
+    tables = [
+        item(f"tables/{n}", "table", data=table_data(cell("a")), prov=[place])
+        for n, place in enumerate(_place(page, 0, top_of_table, 500, 100) for page in range(3))
+    ]
+    return document(*tables, *(picture(n, n) for n in range(3)), files=FILES)
+
+
+def so_many(count):
+    return " ".join(["<picture>"] * count)
+
+
+LINES = {
+    "a number in Word": (in_word("1", "2|b", ",500"), "12,500"),
+    "two numbers elsewhere": (in_html("450", "12|b"), "450 12"),
+    "two words elsewhere": (in_html("Gina|b", "Hal"), "Gina Hal"),
+    "a number and a fraction": (in_html("450|b", ".12"), "450 .12"),
+    "a stop between numbers": (in_html("450", ".|b", "12"), "450. 12"),
+    "a currency between numbers": (in_html("450$", "12|b"), "450$ 12"),
+    "a share between numbers": (in_html("450|b", "%12"), "450 %12"),
+    "an apostrophe between words": (in_html("Gina", "'|b", "Hal"), "Gina' Hal"),
+    "a word that starts like a possessive": (in_html("Gina|b", "'sup"), "Gina 'sup"),
+    "brackets": (in_html("at (", "Norvik|b", ")."), "at (Norvik)."),
+    "spaces as written": (in_html("( ", "Norvik|b", " )"), "( Norvik )"),
+    "English quotes": (in_html("a \u201c", "tern|b", "\u201d, b"), "a \u201ctern\u201d, b"),
+    "German quotes": (in_html("\u201e", "Tag|b", "\u201c und"), "\u201eTag\u201c und"),
+    "Chinese marks": (in_html("说\u201c", "好|b", "\u201d\uff0c走"), "说\u201c好\u201d\uff0c走"),
+    "signs": (in_html("€", "5|b", " or ", "12|b", "%"), "€5 or 12%"),
+    "a possessive": (in_html("Okafor|b", "\u2019s boat"), "Okafor\u2019s boat"),
+    "raised": (in_html("10", "5 |sup", "14|sup", "C"), "10<sup>5</sup> <sup>14</sup>C"),
+    "lowered": (in_html("H", "2|sub", "O"), "H<sub>2</sub>O"),
+    "raised and partly bold": (in_word("x", "1|sup", "2|bold sup"), "x<sup>12</sup>"),
+    "a raised space": (in_word("a", " |sup", "b"), "a b"),
+    "a raised paragraph": (
+        document(item("texts/0", "text", text="7", **_STYLES["sup"])),
+        "<sup>7</sup>",
+    ),
+    "a struck-out price": (in_word("$", "30|s", "45"), "$30 45"),
+    "round a formula": (in_word("1", "2|b", "x|formula", "3", "4|b"), "12 x 34"),
+    "an older schema": (in_word("(", "10|b", "5|sup", ")", version="1.10.0"), "( 10 5 )"),
+    "a newer schema": (in_word("1", "2|b", version="1.99.0"), "12"),
+}
+CELLS = {
+    "raised": (in_cell("5 x 105", ["5 x 10", "5|sup"]), "[5 x 10<sup>5</sup>]"),
+    "raised, in an older schema": (
+        in_cell("3 x 105 m", ["3 x 10", "5|sup", "m"], version="1.7.0"),
+        "[3 x 10<sup>5</sup> m]",
+    ),
+    "raised after a formula that the text lacks": (
+        in_cell("105 x", ["x|formula", "10", "5|sup", " x"]),
+        "[10<sup>5</sup> x]",
+    ),
+    "raised by Docling already": (in_cell("m<sup>2</sup>", ["m", "2|sup"]), "[m<sup>2</sup>]"),
+    "a chance match": (in_cell("room 25", ["5|sup"]), "[room 25]"),
+    "struck out": (in_cell("3045", ["30|s", "45"], origin=HTML), "[30 45]"),
+    "two paragraphs": (in_cell("45012", ["450"], ["12"], origin=HTML), "[450 12]"),
+    "a number in HTML": (in_cell("12,500", ["1", "2|b", ",500"], origin=HTML), "[12,500]"),
+    "two lines in Markdown": (in_cell("45012", ["450", "12|b"], origin=MARKDOWN), "[450 12]"),
+    "two lines in Markdown that was read as HTML": (
+        in_cell("45012", ["450", "12|b"], origin=origin("text/html", "A.MD")),
+        "[450 12]",
+    ),
+    "a line that the text lacks": (
+        in_cell("Area", ["Area"], ["1", "2|b", ",500 m", "2|sup"]),
+        "[Area 12,500 m<sup>2</sup>]",
+    ),
+}
+PICTURES = {
+    "a logo": (pictures([1], [2], [3], [4]), so_many(1)),
+    "a logo in a file for each page": (pictures([1], [2, 10, "/r/copy.png"], [3]), so_many(1)),
+    "a logo that some pages lack": (pictures([1], [2], [5], [6]), so_many(1)),
+    "a logo that the cover has elsewhere": (pictures([1, 200], [2], [3], [4]), so_many(2)),
+    "a logo on the outer edge": (pictures(*([n, 10 + n % 2 * 400] for n in range(6))), so_many(1)),
+    "on two pages": (pictures([1], [2]), so_many(2)),
+    "on pages far apart": (pictures([1], [10], [19]), so_many(3)),
+    "a photo on each page": (pictures(*([n, 10, f"photo-{n}.png"] for n in range(3))), so_many(3)),
+    "ticks in a row": (pictures(*([n, x] for n in range(3) for x in (10, 90))), so_many(6)),
+    "a tick for yes or no": (pictures([1], [2], [3, 90], [4], [5]), so_many(5)),
+    "in places unknown": (pictures([1, 0], [2, 0], [3, 0]), so_many(3)),
+    "with captions": (
+        document(
+            *(picture(n, n, children=[f"texts/{n}"]) for n in range(3)),
+            *(item(f"texts/{n}", "caption", f"#/pictures/{n}", text=f"F{n}") for n in range(3)),
+            files=FILES,
+        ),
+        "<picture> F0 <picture> F1 <picture> F2",
+    ),
+    "a tick in a table": (a_table_and_a_picture_on_each_page(750), f"[a] [a] [a] {so_many(3)}"),
+    "a logo above a table": (a_table_and_a_picture_on_each_page(600), f"[a] [a] [a] {so_many(1)}"),
+}
+_HIDDEN_TABLE = {"data": table_data(cell("a")), "content_layer": "invisible"}
+UNSEEN = {
+    "a sheet with all on it hidden": (
+        document(
+            item("groups/0", "section", children=["tables/0"], name="sheet: Salaries"),
+            item("tables/0", "table", "#/groups/0", **_HIDDEN_TABLE),
+        ),
+        "",
+    ),
+    "a hidden sheet": (
+        document(item("groups/0", "section", name="sheet: Salaries", content_layer="invisible")),
+        "",
+    ),
+    "the footnote of a hidden table": (
+        document(
+            item("tables/0", "table", footnotes=[{"$ref": "#/texts/0"}], **_HIDDEN_TABLE),
+            item("texts/0", "footnote", text="Private", content_layer="furniture"),
+            item("texts/1", "footnote", text="Public", content_layer="furniture"),
+        ),
+        "Public",
+    ),
+}
+CASES = {
+    f"{kind}: {name}": case
+    for kind, cases in {"line": LINES, "cell": CELLS, "picture": PICTURES, "unseen": UNSEEN}.items()
+    for name, case in cases.items()
+}
+
+
+def spaced(result):
+    return " ".join(result["indexed"].split())

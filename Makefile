@@ -5,9 +5,11 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PEERS := build/peers
 LIGHTRAG_VERSIONS := 1.5.4 1.5.7
 SCENARIOS ?= 100000
+DOCUMENTS ?= 5000
+NEWEST_CORE := $(VENV)/newest-core
 
-.PHONY: run upgrade sample test coverage lint fuzz mutants soak bench test-stack test-docling-serve test-image \
-	test-compose test-models test-packaging lock
+.PHONY: run upgrade sample test coverage lint fuzz fuzz-documents mutants soak bench test-stack \
+	test-newest-core test-docling-serve test-image test-compose test-models test-packaging lock
 
 run: $(VENV)/.local
 	exec $(BIN)/docling-lightrag-adapter serve $(ARGS)
@@ -37,8 +39,12 @@ lint: $(VENV)/.dev
 fuzz: $(VENV)/.dev
 	$(BIN)/python -m tests.harness.fuzz $(SCENARIOS) $(SEED)
 
+fuzz-documents: $(VENV)/.dev
+	$(BIN)/python -m tests.bundle.fuzz $(DOCUMENTS) $(SEED)
+
 mutants: $(VENV)/.dev
 	$(BIN)/python -m tests.harness.mutants
+	$(BIN)/python -m tests.bundle.mutants
 
 soak: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.soak $(ARGS)
@@ -51,6 +57,13 @@ test-packaging: $(VENV)/.dev
 
 test-stack: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) $(PEERS)/tiktoken/.ready
 	$(BIN)/pytest -m stack $(ARGS)
+
+# A current Docling writes the newest schema, whichever docling-core pip has chosen for this one.
+test-newest-core: $(VENV)/.dev
+	rm -rf $(NEWEST_CORE)
+	$(PIP) --no-deps --target $(NEWEST_CORE) docling-core doclang
+	@basename $(NEWEST_CORE)/docling_core-*.dist-info .dist-info
+	PYTHONPATH=$(abspath $(NEWEST_CORE)) $(BIN)/pytest tests/bundle tests/test_bundle.py $(ARGS)
 
 # Needs redis-server on PATH, and 8 GB of disk.
 test-docling-serve: $(VENV)/.dev $(PEERS)/docling-serve/.ready

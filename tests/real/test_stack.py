@@ -1,9 +1,11 @@
 """The whole path: lightrag-server, the adapter and real Docling."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle
 
+import docx
 import httpx
 import pytest
 
@@ -104,3 +106,38 @@ def test_facts_that_lightrag_would_skip_are_found(start, atlas, tmp_path, versio
     with lightrag_with(files, version, tmp_path / "lightrag", adapter) as http:
         check_answers(http, facts.values())
         assert adapter.metric('recoveries_total{outcome="recovered"}') == len(files)
+
+
+def handbook():
+    """It has no title. Each section is long enough to be a chunk of its own."""
+    document = docx.Document()
+    for heading, level in [("Sweden", 1), ("Germany", 1), ("Wells", 3), ("Poland", 1)]:
+        document.add_heading(heading, level)
+        for number in range(110):
+            document.add_paragraph(
+                f"Rule {number} of {heading} is read out at the start of spring."
+            )
+        if heading == "Wells":
+            cell = document.add_table(rows=1, cols=2).cell(0, 1).paragraphs[0]
+            cell.add_run("3 x 10")
+            cell.add_run("5").font.superscript = True
+    return documents.saved(document)
+
+
+@pytest.mark.parametrize("upstream", ["local", "atlas"])
+@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
+def test_the_chunks_say_what_the_document_does(start, atlas, tmp_path, version, upstream):
+    atlas.convert = stock_docling
+    adapter = start(atlas if upstream == "atlas" else None)
+    folder = tmp_path / "lightrag"
+    with lightrag_with([("handbook.docx", handbook())], version, folder, adapter):
+        [store] = folder.rglob("kv_store_text_chunks.json")
+        chunks = list(json.loads(store.read_text()).values())
+
+    def path_of(words):
+        [heading] = [chunk["heading"] for chunk in chunks if words in chunk["content"]]
+        return [*heading["parent_headings"], heading["heading"]]
+
+    for country in ("Sweden", "Germany", "Poland"):
+        assert path_of(f"Rule 50 of {country}") == [country]
+    assert path_of("3 x 10<sup>5</sup>") == ["Germany", "Wells"]

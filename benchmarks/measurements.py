@@ -82,7 +82,7 @@ def queue(rig):
         return span([result for client in clients for result in lightrag.results_of(client)])
 
     with rig.adapter() as (adapter, _):
-        seconds = measure()  # nearly all of it is Docling's pauses, which do not vary
+        seconds = median(measure() for _ in range(3))
     yield ratio("Ten 0.5 s conversions, two LightRAG clients", seconds, 5, "Docling's own", 1.1)
 
 

@@ -85,7 +85,9 @@ def _score_cuts(chunks, kind):
     if kind in long.WITH_TABLE:
         cells["rows_with_header"] = _share(together(*long.HEADER, row[0]) for row in long.ROWS)
     if kind == "pdf":
-        lines = {" ".join(line.split()) for text, _ in chunks for line in text.splitlines()}
+        lines = {
+            " ".join(line.split()) for _, chunk in chunks for line in chunk["content"].splitlines()
+        }
         cells["rows_on_a_line"] = _share(" ".join(row) in lines for row in long.ROWS)
         words = "\n".join(" ".join(text.split()) for text, _ in chunks)
         paragraphs = (each for section in long.SECTIONS.values() for each in section)

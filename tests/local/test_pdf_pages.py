@@ -138,3 +138,39 @@ def test_a_bookmark_goes_to_its_place(local):
 def test_a_bookmark_that_the_page_does_not_print_cuts_no_sentence(local):
     content = with_bookmarks(story(lambda _: []), (1, "Second sheet", 1, None))
     assert outline_of(local, content) == [STORY, "# Second sheet"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Dear customer, we have sent", "{} boxes to you."],
+        ["Dear customer, we have sent", "{name} to you."],
+        ["Invoice 100{}", "", "", "Mooring for the season"],
+    ],
+)
+def test_letters_in_a_batch_keep_the_lines_that_they_share(local, lines):
+    letters = [
+        [line.format(n, name=name) for line in lines]
+        for n, name in enumerate(["Tar", "Oil", "Wax"])
+    ]
+    texts = texts_of(local, pdf_of(*(Page(texts=column(each, y=750)) for each in letters)))
+    assert " ".join(texts) == " ".join(line for each in letters for line in each if line)
+
+
+def test_broken_bookmarks_cost_no_text(local):
+    content = with_bookmarks(pdf_of(Page("Fees")), (1, "ABCDEF", 0, 700))
+    for title in [b"<feffd8>", b"(\\0\\377)", b"[1 2 3 ]"]:
+        assert "Fees" in texts_of(local, content.replace(b"(ABCDEF)", title))
+
+
+def test_a_bookmarked_title_is_not_taken_for_a_running_header_nor_the_other_way_round(local):
+    def page(title):
+        return Page(
+            texts=[Text(72, 770, "Fees", 8), Text(72, 720, title, 20), Text(72, 600, "Text.")]
+        )
+
+    titles = ["Fees", "Fees 2024", "Fees 2025"]
+    bookmarks = [(1, title, n, 792) for n, title in enumerate(titles)]
+    content = with_bookmarks(pdf_of(*map(page, titles)), *bookmarks)
+    sections = [line for title in titles for line in [f"# {title}", "Text."]]
+    assert outline_of(local, content) == ["Fees", *sections]

@@ -1,6 +1,8 @@
 """Which of a PDF's lines become one, and which must be left alone."""
 
 import io
+import random
+import re
 import textwrap
 
 import pytest
@@ -77,6 +79,22 @@ def test_an_empty_cell_takes_nothing_from_another_row(read):
 def test_a_wrapped_cell_stays_in_its_row(read, y):
     row = [*column(["Tar and", "Pitch"], y=y), *wrapped(PROSE, 45, x=200), Text(500, y, "7")]
     assert read(row + flat(cells(PRICES[1:], y=630))) == [f"Tar and Pitch {PROSE} 7", *ROWS[1:]]
+
+
+def test_a_cell_of_several_short_lines_stays_in_its_row(read):
+    row = [
+        Text(72, 700, "Rope"),
+        *column(["North", "Shed"], x=222),
+        *column(["Ask", "First"], x=372),
+    ]
+    assert read(row + flat(cells(PRICES[2:], y=674))) == ["Rope North Shed Ask First", ROWS[2]]
+
+
+@pytest.mark.parametrize(
+    "rows", [[["Deck", "Rope"], ["", "Tar", "7"]], [["1.", "Duties"], ["", "(a) Sweep the quay"]]]
+)
+def test_a_row_that_starts_further_in_is_a_row_of_its_own(read, rows):
+    assert read(flat(cells(rows, pitch=12))) == [" ".join(row).strip() for row in rows]
 
 
 def test_a_table_of_phrases_is_not_taken_for_columns(read):
@@ -262,3 +280,20 @@ def test_invisible_text_is_read_only_where_it_may_be_what_ocr_saw(read):
         assert read(pdf_of(page)) == [each.text for each in texts]
     after_unseen = Text(107, 400, "is 25 crowns.")
     assert "is 25 crowns." in read([seen, unseen, after_unseen])[1]
+
+
+def test_no_layout_loses_or_doubles_a_word(read):
+    draw, names = random.Random(0), (f"<{n}>" for n in range(10**6))
+    shapes = ["{}", "{}:", "north quay road to the {} sea", "it was. Then {} the", "{} 7.50"]
+
+    def page():
+        places = [(72 + 175 * x, 740 - 13 * y) for x in range(3) for y in range(10)]
+        places = draw.sample(places, draw.randint(1, 30))
+        places.sort(key=draw.choice([lambda p: (p[0], -p[1]), lambda p: (-p[1], p[0]), bool]))
+        return [Text(*place, draw.choice(shapes).format(next(names))) for place in places]
+
+    pages = [page() for _ in range(100)]
+    written = (each.text for page in pages for each in page)
+    assert sorted(re.findall(r"<\d+>", " ".join(read(*pages)))) == sorted(
+        re.findall(r"<\d+>", " ".join(written))
+    )

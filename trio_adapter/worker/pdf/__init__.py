@@ -29,8 +29,8 @@ def read(name: str, content: bytes, declines_ocr: bool) -> tuple[DoclingDocument
         pages = [_page(source, number, tally) for number in source.page_numbers]
         notices = tally.verdict(len(pages), declines_ocr)
         spelling = Spelling(piece.text for page in pages for line in page.lines for piece in line)
-        margins.set_apart(pages)
         bookmarks.place(source.bookmarks(), pages)
+        margins.set_apart(pages)
         blocks = flow.through_pages(map(_blocks, pages))
         return document_of(name, content, pages, blocks, spelling, source.bitmaps), notices
 
@@ -49,6 +49,6 @@ def _page(source: Source, number: int, tally: Tally) -> Page:
 
 def _blocks(page: Page) -> tuple[Page, list[Block]]:
     def text(lines: list[Line]) -> Iterator[Block]:
-        return rows.joined(paragraphs.wrapped(lines, page))
+        return rows.joined(paragraphs.wrapped(filter(None, lines), page))
 
     return page, list(bookmarks.around_headings(page, text))

@@ -39,7 +39,7 @@ def _place_on(page: Page, bookmarks: list[Bookmark]) -> None:
     for bookmark in bookmarks:
         named = [span for key in _keys(bookmark.title) for span in spans.get(key, [])]
         if free := [span for span in named if taken.isdisjoint(span)]:
-            span = min(free, key=lambda each: _misfit(page.lines[each.start], bookmark.point))
+            span = _likeliest(free, page.lines, bookmark.point)
             pieces = [piece for at in span for piece in page.lines[at]]
             role, box = Role.HEADING, box_of(pieces)
             taken.update(span)
@@ -59,9 +59,7 @@ def _spans_by_wording(lines: list[Line]) -> dict[str, list[range]]:
     bare = [_bare(text) for text in texts]
     spans = defaultdict(list)
     for start, text in enumerate(texts):
-        # "Chapter 3" on a line of its own is a part of the heading. A lone "3" is the page's.
-        numbered = f"{text} " if " " in text else text
-        for key in {bare[start], _bare(_unnumbered(numbered))}:
+        for key in _keys(text):
             further = takewhile(bool, bare[start + 1 : start + MOST_LINES])
             for stop, more in enumerate(["", *further], start + 1):
                 key += more
@@ -69,8 +67,8 @@ def _spans_by_wording(lines: list[Line]) -> dict[str, list[range]]:
     return spans
 
 
-def _keys(title: str) -> list[str]:
-    return list(filter(None, dict.fromkeys([_bare(title), _bare(_unnumbered(title))])))
+def _keys(text: str) -> list[str]:
+    return list(filter(None, map(_bare, dict.fromkeys([text, _unnumbered(text)]))))
 
 
 def _unnumbered(text: str) -> str:
@@ -82,10 +80,15 @@ def _bare(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def _misfit(line: Line, point: Box | None) -> float:
-    """Of lines with the same words, it is the one at the bookmark's place, or else the largest."""
-    box = line[0].box
-    return abs(point.turned_to(box.angle).top - box.top) if point else -line[0].size
+def _likeliest(spans: list[range], lines: list[Line], point: Box | None) -> range:
+    """A running header or a mention may have the same words, but is smaller or further off."""
+
+    def distance(span: range) -> float:
+        box = lines[span.start][0].box
+        return abs(point.turned_to(box.angle).top - box.top) if point else 0
+
+    largest = max(lines[span[-1]][-1].size for span in spans)
+    return min((span for span in spans if lines[span[-1]][-1].size > 0.85 * largest), key=distance)
 
 
 def _first_line_after(point: Box, lines: list[Line]) -> int:

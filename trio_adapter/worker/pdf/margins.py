@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from trio_adapter.worker.pdf.model import Block, Box, Line, Page, Role, box_of
@@ -58,39 +58,44 @@ class _EdgeLine:
         return frame.top - self.box.middle if self.is_at_top else self.box.middle - frame.bottom
 
 
+_Group = list[_EdgeLine]  # with no gap between them, so that they may be one paragraph
+
+
 def set_apart(pages: list[Page]) -> None:
     edges = [edge for page in pages for edge in _edges(page, len(pages))]
     kinds = defaultdict(list)
-    for edge in edges:
-        for line in edge:
-            kinds[line.kind].append(line)
-    recurring: set[_EdgeLine] = set()
-    repeated: set[_EdgeLine] = set()
-    for series in (series for lines in kinds.values() for series in _series(lines)):
-        recurring.update(series)
-        if len({line.words for line in series}) == 1:
-            enough = min(FEWEST_PAGES, len(pages) // 2 + 1)
-            offsets = Counter(line.offset for line in series)  # a preface has numbers of its own
-            repeated.update(line for line in series if offsets[line.offset] >= enough)
+    for line in (line for edge in edges for group in edge for line in group):
+        kinds[line.kind].append(line)
+    all_series = [series for lines in kinds.values() for series in _series(lines)]
+    recurring = {line for series in all_series for line in series}
+    repeated = {line for series in all_series for line in _repeated(series, len(pages))}
     firsts: dict[str, Block] = {}
     for edge in edges:
-        for line in edge:
-            if line not in recurring:
-                break
-            _take_out(line, firsts if line in repeated else {})
+        is_running = True  # What lies further in than a line that differs belongs to that line.
+        for group in takewhile(recurring.issuperset, edge):
+            is_running &= repeated.issuperset(group)
+            for line in group:
+                _take_out(line, firsts if is_running else {})
     for page in pages:
         page.footers.reverse()
 
 
+def _repeated(series: list[_EdgeLine], page_count: int) -> list[_EdgeLine]:
+    if len({line.words for line in series}) > 1:
+        return []
+    enough = min(FEWEST_PAGES, page_count // 2 + 1)
+    offsets = Counter(line.offset for line in series)  # a preface has numbers of its own
+    return [line for line in series if offsets[line.offset] >= enough]
+
+
 def _take_out(edge: _EdgeLine, firsts: dict[str, Block]) -> None:
-    page = edge.page
-    page.lines = [line for line in page.lines if line is not edge.line]
+    page, cells = edge.page, [[piece] for piece in edge.line]
+    edge.line.clear()
     if edge.words in firsts:
         page.repeats.append((firsts[edge.words], edge.box))
-        return
-    block = Block(Role.MARGIN, [(page.number, edge.box)], [[piece] for piece in edge.line])
-    (page.headers if edge.is_at_top else page.footers).append(block)
-    firsts[edge.words] = block
+    else:
+        block = firsts[edge.words] = Block(Role.MARGIN, [(page.number, edge.box)], cells)
+        (page.headers if edge.is_at_top else page.footers).append(block)
 
 
 def _series(lines: list[_EdgeLine]) -> Iterator[list[_EdgeLine]]:
@@ -110,7 +115,7 @@ def _series(lines: list[_EdgeLine]) -> Iterator[list[_EdgeLine]]:
     return (series for series in all_series if len(series) > 1)
 
 
-def _edges(page: Page, page_count: int) -> Iterator[list[_EdgeLine]]:
+def _edges(page: Page, page_count: int) -> Iterator[list[_Group]]:
     """The lines that are parted from the text, outermost first."""
     if not page.lines:
         return
@@ -124,14 +129,17 @@ def _edges(page: Page, page_count: int) -> Iterator[list[_EdgeLine]]:
     frame = page.frame(angle)
     for is_at_top, inwards in [(True, level[::-1]), (False, level)]:
         lines: list[_EdgeLine] = []
-        parted = 0
-        for at, (_, line, box) in enumerate(inwards[:MOST_LINES], 1):
+        groups: list[_Group] = []
+        for at, (turn, line, box) in enumerate(inwards[:MOST_LINES], 1):
+            if any(turn in heading for heading, _ in page.headings):
+                break
             lines.append(_EdgeLine(page, line, box, is_at_top, *_wording(line, page, page_count)))
             if lines[-1].distance > EDGE * frame.height or _are_rows(inwards[at - 1 : at + 2]):
                 break
             if at == len(inwards) or _are_parted(*inwards[at - 1 : at + 1]):
-                parted = at
-        yield lines[:parted]
+                groups.append(lines)
+                lines = []
+        yield groups
 
 
 def _are_rows(lines: list[_Drawn]) -> bool:

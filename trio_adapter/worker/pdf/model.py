@@ -112,7 +112,7 @@ class Page:
     width: float = 0
     height: float = 0
     pictures: list[Box] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)  # one that is taken out stays, empty
     # These are taken out of the lines, or put between them.
     headers: list[Block] = field(default_factory=list)
     footers: list[Block] = field(default_factory=list)

@@ -1,6 +1,6 @@
 """Makes paragraphs of the wrapped lines on a page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ class Column(NamedTuple):
     pitch: float  # from one line to the next
 
 
-def wrapped(lines: list[Line], page: Page) -> list[Block]:
+def wrapped(lines: Iterable[Line], page: Page) -> list[Block]:
     """Every piece ends up in one paragraph, most cells of a table in one of their own."""
     return [
         Block(Role.PARAGRAPH, [(page.number, box_of(pieces))], [pieces])
@@ -27,7 +27,7 @@ def wrapped(lines: list[Line], page: Page) -> list[Block]:
     ]
 
 
-def _stacks(lines: list[Line]) -> Iterator[list[Piece]]:
+def _stacks(lines: Iterable[Line]) -> Iterator[list[Piece]]:
     """Pieces that are drawn one after the other, and each under the last."""
     stack: list[Piece] = []
     for line in lines:

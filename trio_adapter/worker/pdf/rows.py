@@ -1,7 +1,9 @@
 """Joins what stands side by side into rows, and leaves columns of prose apart."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
+from trio_adapter.worker.pdf import scripts, wraps
 from trio_adapter.worker.pdf.model import Block, Role, around
 
 MOST_LINES_OF_A_FIRST_CELL = 4  # that are no paragraph, such as a name over its address
@@ -24,7 +26,7 @@ def joined(paragraphs: list[Block]) -> Iterator[Block]:
 
 def _side_by_side(paragraphs: list[Block]) -> Iterator[list[Lane]]:
     lanes: list[Lane] = []
-    for block in paragraphs:
+    for block, following in zip_longest(paragraphs, paragraphs[1:]):
         if not lanes:
             lanes = [[block]]
         elif len(lanes) == 1 and (start := _start_of_first_cell(lanes[0], block)) is not None:
@@ -32,6 +34,8 @@ def _side_by_side(paragraphs: list[Block]) -> Iterator[list[Lane]]:
             lanes = [lanes[0][start:], [block]]
         elif len(lanes) == 1:
             lanes[0].append(block)
+        elif _goes_on_in_last_cell(lanes, block, following):
+            lanes[-1].append(block)
         elif not _is_beside_any(block, lanes[-3:]):
             yield lanes
             lanes = [[block]]
@@ -52,6 +56,16 @@ def _start_of_first_cell(lane: Lane, second: Block) -> int | None:
         if _is_beside(block, second):
             start = at
     return start
+
+
+def _goes_on_in_last_cell(lanes: list[Lane], block: Block, following: Block | None) -> bool:
+    """Unless it begins a row whose first cells are empty, or is a sum or a point of a list."""
+    if block.box.gap_to(lanes[-2][-1].box) < 0 or not _are_close(lanes[-1][-1], block):
+        return False
+    if following and _is_beside(block, following) and not _is_beside_any(following, lanes[-3:-1]):
+        return False
+    text = block.cells[0][0].text
+    return not scripts.is_a_figure(text) and not wraps.starts_a_list_item(f"{text} ")
 
 
 def _is_beside_any(block: Block, lanes: list[Lane]) -> bool:

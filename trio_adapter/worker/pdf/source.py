@@ -75,11 +75,17 @@ class Source:
         return _plain("".join(cell.text for cell in cells if _is_hidden(cell)))
 
     def bitmaps(self, number: int) -> list[ImageRef | None]:
-        """One for each of the page's pictures."""
-        return [bitmap.image for bitmap in self._decoded(number, _BITMAPS).bitmap_resources]
+        """In the order of the page's pictures."""
+        try:
+            return [bitmap.image for bitmap in self._decoded(number, _BITMAPS).bitmap_resources]
+        except (RuntimeError, ValueError):  # as for any bitmap that the parser cannot decode
+            return []
 
     def bookmarks(self) -> list[Bookmark]:
-        outline = self._parsed.get_table_of_contents()
+        try:
+            outline = self._parsed.get_table_of_contents()
+        except (RuntimeError, ValueError):  # a damaged outline leaves the text whole
+            return []
         found: list[Bookmark] = []
         for depth, entry in reversed(list(outline.iterate() if outline else [])):
             title = " ".join(entry.text.replace("\0", "").split())

@@ -35,7 +35,7 @@ class Sign(Enum):
 
 
 def sign_between(line: str, following: str) -> Sign:
-    if _LIST_MARKER.match(following) or _LEADER.search(line[-24:]) or _are_alike(line, following):
+    if starts_a_list_item(following) or _LEADER.search(line[-24:]) or _are_alike(line, following):
         return Sign.ENDS
     if _SPLIT_WORD.search(line[-2:]) and (following[0].islower() or not _is_an_entry(line)):
         return Sign.SPLITS_A_WORD
@@ -51,6 +51,10 @@ def sign_between(line: str, following: str) -> Sign:
         if long[0] and (long[1] or scripts.ends_a_sentence(following)):
             return Sign.RUNS_ON
     return Sign.UNCLEAR
+
+
+def starts_a_list_item(text: str) -> bool:
+    return bool(_LIST_MARKER.match(text))
 
 
 def is_prose(text: str) -> bool:

@@ -64,6 +64,8 @@ def test_a_page_with_only_its_header_does_not_look_lost(local):
         [f"Invoice {n}" for n in range(1001, 1005)],
         [f"Step {n}" for n in range(1, 5)],
         [f"Invoice {n}, page 1 of 1" for n in range(1, 5)],
+        [f"Order P{n}" for n in range(1001, 1005)],
+        [f"Page {n} No 100{n}" for n in range(1, 5)],
         ["1001", "1002", "1003", "1004"],
         ["Total 45.00", "Total 45.00", "Total 45.00", "Total 60.00"],
         ["3", "1", "4", "1"],

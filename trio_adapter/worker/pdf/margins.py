@@ -17,19 +17,19 @@ EDGE = 1 / 4  # of the page's height
 MOST_LINES = 4  # in one header or footer
 NARROWEST_GAP = 0.9  # between it and the text, in sizes of the font
 FEWEST_PAGES = 3  # with the same line, unless they are most of the document
+FURTHEST_NUMBER = 100  # ahead of the page's own. A higher one may number a ticket or an invoice.
 
 _PAGE = (
-    r"p|pp|pg|page|seite|blatt|p[aá]g(?:ina)?|sid[ae]?|sivu|str(?:ona|ana)?|sayfa|halaman|trang"
+    r"p\.|page|seite|blatt|p[aá]gina|pág|sid[ae]|sivu|strona|strana|sayfa|halaman|trang"
     r"|\u0441\u0442\u0440(?:аница)?|σελίδα|صفحة|עמוד|पृष्ठ|หน้า|페이지"
 )
 _PAGE_PHRASE = re.compile(
-    rf"(?<!\w)(?:{_PAGE})[.:]? ?\d+(?: ?(?:/|\w{{1,4}}) ?\d+)?(?!\S)|第 ?\d+ ?[页頁]|\d+ ?ページ",
-    re.IGNORECASE,
+    rf"(?<!\w)(?:{_PAGE})[.:]? ?\d+|第 ?\d+ ?[页頁]|\d+ ?ページ", re.IGNORECASE
 )
 _APART = "[-|\u2013\u2014\u2022\u00b7]"
 _LONE_NUMBER = re.compile(
-    rf"(?:^|(?<= ){_APART} )(?:{_APART} ?)?(?P<number>\d{{1,6}}|[ivx]{{1,6}})"
-    rf"(?: ?/ ?\d+| of \d+)?(?: ?{_APART})?(?:$| {_APART}(?= ))"
+    rf"(?:^(?:{_APART} ?)?| {_APART} )(?P<number>\d{{1,6}}|[ivx]{{1,6}})"
+    rf"(?=(?: ?/ ?\d+| of \d+)?(?:(?: ?{_APART})?$| {_APART} ))"
 )
 
 
@@ -62,7 +62,7 @@ _Group = list[_EdgeLine]  # with no gap between them, so that they may be one pa
 
 
 def set_apart(pages: list[Page]) -> None:
-    edges = [edge for page in pages for edge in _edges(page, len(pages))]
+    edges = [edge for page in pages for edge in _edges(page)]
     kinds = defaultdict(list)
     for line in (line for edge in edges for group in edge for line in group):
         kinds[line.kind].append(line)
@@ -115,7 +115,7 @@ def _series(lines: list[_EdgeLine]) -> Iterator[list[_EdgeLine]]:
     return (series for series in all_series if len(series) > 1)
 
 
-def _edges(page: Page, page_count: int) -> Iterator[list[_Group]]:
+def _edges(page: Page) -> Iterator[list[_Group]]:
     """The lines that are parted from the text, outermost first."""
     if not page.lines:
         return
@@ -133,7 +133,7 @@ def _edges(page: Page, page_count: int) -> Iterator[list[_Group]]:
         for at, (turn, line, box) in enumerate(inwards[:MOST_LINES], 1):
             if any(turn in heading for heading, _ in page.headings):
                 break
-            lines.append(_EdgeLine(page, line, box, is_at_top, *_wording(line, page, page_count)))
+            lines.append(_EdgeLine(page, line, box, is_at_top, *_wording(line, page)))
             if lines[-1].distance > EDGE * frame.height or _are_rows(inwards[at - 1 : at + 2]):
                 break
             if at == len(inwards) or _are_parted(*inwards[at - 1 : at + 1]):
@@ -158,13 +158,13 @@ def _are_parted(outer: _Drawn, inner: _Drawn) -> bool:
     return gap > (NARROWEST_GAP * outer.line[0].size if is_in_turn else 0)
 
 
-def _wording(line: Line, page: Page, page_count: int) -> tuple[str, int | None]:
+def _wording(line: Line, page: Page) -> tuple[str, int | None]:
     texts, offset = [], None
     for piece in line:
         text = _PAGE_PHRASE.sub("", piece.text)
         if offset is None and (lone := _LONE_NUMBER.search(text)):
-            number = int(lone["number"]) if lone["number"].isdigit() else page.number
-            if number <= page_count:  # any higher one may number a ticket or an invoice
-                text, offset = text[: lone.start()] + text[lone.end() :], number - page.number
+            ahead = int(lone["number"]) - page.number if lone["number"].isdigit() else 0
+            if ahead <= FURTHEST_NUMBER:
+                text, offset = text[: lone.start()] + text[lone.end() :], ahead
         texts.append(text)
     return " ".join(" ".join(texts).split()), offset

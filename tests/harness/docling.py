@@ -7,7 +7,7 @@ from functools import cache
 
 import trio
 
-from tests.harness.plan import FOREVER, ROUNDING, SECRETS, TOKEN, Answer, Spell
+from tests.harness.plan import FOREVER, ROUNDING, SECRETS, TOKEN, VISIT, Answer, Spell
 from tests.peers.docling import SMALL_BUNDLE, zip_of
 from trio_adapter.units import MIB
 from trio_adapter.upstream.credential import Credential
@@ -43,7 +43,7 @@ class Docling:
         self.spells = list(spells)
         self.works, self.tasks = [], {}
         self.trials = []  # when each document of the adapter's own was sent
-        self.first_answer = FOREVER
+        self._answers = []
         self.has_failed_a_call = False
         self.timeline_changed = trio.Event()
 
@@ -71,7 +71,12 @@ class Docling:
             self.trials.append(now)
 
     def note_answer(self):
-        self.first_answer = min(self.first_answer, trio.current_time())
+        self._answers.append((trio.current_time(), VISIT.get()))
+
+    @property
+    def first_answer(self):
+        """An answer that came as its job ended may never have been read."""
+        return next((at for at, visit in self._answers if visit.ended_at != at), FOREVER)
 
     def note_failed_call(self, visit):
         self.has_failed_a_call = True

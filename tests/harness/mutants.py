@@ -11,12 +11,19 @@ from tempfile import TemporaryDirectory
 
 from tests import ROOT
 
-FUZZ = "from tests.harness.fuzz import fuzz; fuzz(range({}), shrinks=False)"
+FUZZ = """
+from tests.harness.fuzz import collect_garbage_less_often, fuzz
+collect_garbage_less_often()
+for seed in range({}):
+    if failures := fuzz([seed])[1]:
+        raise SystemExit(str(failures))
+"""
 MOST_WORLDS = 2000  # CI also plays all of these on the unbroken code
 CONTROL_WORLDS = 300
 
 ADMISSION, LIFECYCLE, JOB = "jobs/admission.py", "jobs/lifecycle.py", "jobs/job.py"
-LEASES, OUTAGES, TURNS = "upstream/leases.py", "upstream/outages.py", "upstream/turns.py"
+CONVERTER, DECISION, FACTS = "upstream/converter.py", "upstream/decision.py", "upstream/facts.py"
+GATE, TURNS, SERVE = "upstream/gate.py", "upstream/turns.py", "upstream/docling_serve.py"
 ACQUIRE = "await self._free.acquire()"
 CONTROL = (LIFECYCLE, "CLEANUP_WAIT_SECONDS = 2", "CLEANUP_WAIT_SECONDS = 1 + 1")
 
@@ -30,19 +37,19 @@ THAT_LEAK_OR_OVERRUN = {
     "a failed deletion counts as done": ("jobs/cleanup.py", "return False", "pass"),
     "no admission deadline": ("jobs/slots.py", "current_time() + patience", "current_time() + 1e9"),
     "no upload deadline": (ADMISSION, "resources.settings.upload_timeout_seconds", "1e9"),
-    "no conversion deadline": (LEASES, "+ conversion.seconds_left", "+ 1e9"),
-    "no deadline on the check": (LIFECYCLE, "deadline(conversion.deadline,", "deadline(1e9,"),
+    "no conversion deadline": (CONVERTER, "+ history.seconds_left", "+ 1e9"),
+    "no deadline on the check": (LIFECYCLE, "+ CHECK_SECONDS", "+ 1e9"),
     "no TTL": (LIFECYCLE, "settings.adapter_result_ttl_seconds", "1e9"),
     "no download deadline": (LIFECYCLE, "settings.adapter_download_timeout_seconds", "1e9"),
     "no abandonment": (JOB, "abandon_after or math.inf", "math.inf"),
     "no end to a stop": ("jobs/cleanup.py", "trio.current_time() + GRACE_SECONDS", "1e9"),
-    "no end to an outage's wait": (OUTAGES, "outage.began + self._limit", "outage.began + 500"),
+    "no end to an outage's wait": (GATE, "_began + self._wait", "_began + 500"),
     "a stalled reader keeps its connection": (LIFECYCLE, "job.transfer.abort()", "pass"),
-    "a cancel gives the turn away": (LEASES, "conversion.still_converting is not None", "False"),
-    "turns out of order": (TURNS, "each.conversion.number", "-each.conversion.number"),
+    "a cancel gives the turn away": ("upstream/atlas.py", "with turn, ", "with "),
+    "turns out of order": (TURNS, "turn: turn._number", "turn: -turn._number"),
     "slots out of order": ("jobs/slots.py", ACQUIRE, f"await trio.sleep(waiters == 0); {ACQUIRE}"),
-    "attempts without end": (LEASES, "is None or is_last", "is None"),
-    "a lost document is sent without end": (LEASES, "if conversion.was_lost:", "if False:"),
+    "attempts without end": (DECISION, "if history.attempts <", "if 0 <"),
+    "a lost document is sent without end": (DECISION, "if losses <", "if 0 <"),
     "no cap on failures": ("jobs/registry.py", "len(self.failed) <= MOST_FAILURES and ", ""),
     "an exception's text is logged": (LIFECYCLE, "type_of(bug)", "bug"),
     "a disconnect is logged as an error": (
@@ -61,14 +68,14 @@ THAT_ONLY_LOSE_DOCUMENTS = {
     "every submit is refused": (
         "jobs/slots.py",
         "if self._free.value:",
-        "if True:\n            raise errors.Full\n        if False:",
+        "if True:\n                raise errors.Full\n            if False:",
     ),
-    "every conversion times out": (LEASES, "+ conversion.seconds_left", "+ 0"),
+    "every conversion times out": (CONVERTER, "+ history.seconds_left", "+ 0"),
     "an early upload deadline": (ADMISSION, "upload_timeout_seconds", "upload_timeout_seconds - 1"),
     "an early conversion deadline": (
-        LEASES,
-        "+ conversion.seconds_left",
-        "+ conversion.seconds_left - 1",
+        CONVERTER,
+        "+ history.seconds_left",
+        "+ history.seconds_left - 1",
     ),
     "an early TTL": (LIFECYCLE, "ttl_seconds", "ttl_seconds - 1"),
     "an early download deadline": (LIFECYCLE, "timeout_seconds", "timeout_seconds - 1"),
@@ -82,36 +89,55 @@ THAT_ONLY_LOSE_DOCUMENTS = {
         "ttl_seconds) as ttl:\n        await job.reached(Phase.DOWNLOADING)\n"
         "    if ttl.cancel_called:\n        raise errors.Expired",
     ),
-    "one attempt too few": (LEASES, "spent_attempts >= ", "spent_attempts + 1 >= "),
-    "an outage is not waited out": (LEASES, "if not wait:", "if True:"),
-    "half the outage wait": (
-        OUTAGES,
-        "outage.began + self._limit",
-        "outage.began + self._limit / 2",
+    "one attempt too few": (DECISION, "if history.attempts <", "if history.attempts + 1 <"),
+    "an outage is not waited out": (
+        DECISION,
+        "if not settings.adapter_outage_wait_seconds:",
+        "if True:",
     ),
-    "an outage spends the deadline": (
-        LEASES,
-        "conversion.deadline - conversion.last_heard",
-        "conversion.deadline - trio.current_time() - 2",
-    ),
-    "Docling's return is noticed late": (OUTAGES, "PROBE_PAUSE = 1.0", "PROBE_PAUSE = 3.0"),
-    "a lost document is not sent again": (LEASES, "if conversion.was_lost:", "if True:"),
-    "a lost document is not sent alone": (TURNS, "not self._holders or", "True or"),
+    "half the outage wait": (GATE, "_began + self._wait", "_began + self._wait / 2"),
+    "an outage spends the deadline": (DECISION, "last_answer or began)", "ended + 2)"),
+    "Docling's return is noticed late": (GATE, "TRIAL_PAUSE = 1.0", "TRIAL_PAUSE = 3.0"),
+    "a lost document is not sent again": (DECISION, "if losses <", "if 9 <"),
+    "a third sending is not alone": (DECISION, "self.losses == MOST_LOSSES - 1", "False"),
     "a stall is never broken off": ("upstream/network.py", "SECONDS = 30", "SECONDS = 3000"),
     "the token file is read once": ("upstream/credential.py", "self._token = token", "pass"),
     "a refused new token is not waited out": (
-        "upstream/credential.py",
-        "worked = True",
-        "worked = False",
+        DECISION,
+        "settings.api_token_file is not None",
+        "False",
     ),
-    "docling-serve's time-out comes first": (
-        "upstream/docling_serve.py",
-        "math.ceil(ours) + TIMEOUT_MARGIN",
-        "1",
-    ),
+    "docling-serve's time-out comes first": (SERVE, "math.ceil(ours) + TIMEOUT_MARGIN", "1"),
     "a hand-over is a stop": ("service.py", "state.mode is Mode.HANDING_OVER", "False"),
 }
-MUTANTS = THAT_LEAK_OR_OVERRUN | THAT_ONLY_LOSE_DOCUMENTS
+THAT_BLAME_WRONGLY = {
+    "a second sending is alone": (DECISION, "self.losses == MOST_LOSSES - 1", "self.losses > 0"),
+    "company earns no third sending": (DECISION, "MOST_LOSSES if had_company", "2 if had_company"),
+    "a lost document keeps its old deadline": (
+        DECISION,
+        "History(settings.inference_timeout_seconds",
+        "History(history.seconds_left",
+    ),
+    "a refusal is final at once": (DECISION, "if rebuffs <", "if 9 <"),
+    "a refused document is sent without end": (DECISION, "rebuffs=rebuffs + 1", "rebuffs=1"),
+    "a refused document holds the others": (DECISION, "PAUSES = (0, 15)", "PAUSES = (0, 45)"),
+    "a firewall is taken for a wrong token": (DECISION, "else errors.Blocked", "else fact.cause"),
+    "a proxy's 429 spends attempts": (DECISION, "News.BUSY | News.DENIED", "News.DENIED"),
+    "any answer is Docling's": (FACTS, '"detail" in object_in(body)', "True"),
+    "a verdict needs no health": (FACTS, "is_own and is_healthy}", "is_own}"),
+    "a late upload is a verdict": (
+        FACTS,
+        "400: (News.LOST, errors.TimedOut, Proof.TRIAL)",
+        "400: (News.VERDICT, errors.TimedOut, Proof.FORM)",
+    ),
+    "retryable is ignored": (FACTS, 'failure.get("retryable")', "False"),
+    "a page is taken for a zip": ("upstream/remote.py", 'if head != b"PK":', "if False:"),
+    "the trial leaves out the result": (SERVE, ", POLL_ROUTE, RESULT_ROUTE):", ", POLL_ROUTE):"),
+    "an old trial vouches for submits": (SERVE, 'self._trial_id = ""  #', "pass  #"),
+    "Atlas's lost conversion is not waited for": (GATE, "self._last_loss = now", "pass"),
+    "trials come too often": (GATE, "TRIAL_PAUSE = 1.0", "TRIAL_PAUSE = 0.5"),
+}
+MUTANTS = THAT_LEAK_OR_OVERRUN | THAT_ONLY_LOSE_DOCUMENTS | THAT_BLAME_WRONGLY
 
 
 def mutated(file, old, new):
@@ -131,8 +157,10 @@ def play_with(mutant, worlds=MOST_WORLDS):
 
 def rule_broken_by(name):
     # Only a broken rule counts, not a mutant that merely fails to run.
-    found = re.search(r"AssertionError: broken at \S+ s: (.*)", play_with(MUTANTS[name]).stderr)
-    return found and found[1]
+    found = re.search(
+        r"(\d+): .AssertionError.+broken at \S+ s: (.*?)\W+$", play_with(MUTANTS[name]).stderr
+    )
+    return found and f"{found[2]} (seed {found[1]})"
 
 
 def main(*names):

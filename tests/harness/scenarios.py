@@ -59,7 +59,7 @@ FAULTS_BY_STEP = [
         for then in ([], [Answer()])
     ],
     [{"answers": converts_in(seconds)} for seconds in (8, FOREVER)],
-    [{"check_takes": seconds} for seconds in DURATIONS] + [{"disk_takes": 0.5}] * 4,
+    [{"check_takes": seconds} for seconds in (*DURATIONS, 301)] + [{"disk_takes": 0.5}] * 4,
     [{"disk_fault": (s, f)} for s in DISK_STEPS for f in ("full", "error", "bug", 6, FOREVER)],
     [{"deletion_takes": seconds} for seconds in (0.5, 1, 2)],
     [{"deletion_fails": times} for times in (1, 3, FOREVER)],

@@ -39,8 +39,6 @@ class Server:
             else:
                 self.world.reach("a trial finds Docling busy")
             return self.answer(429, Retry_After=visit and visit.answer.retry_after)
-        if not call.head:
-            return self.answer(422)
         if what in {"refused", "bug", 401, 408, 502, 503}:
             return await self.misbehave(call, what)
         if what == "stalls" or self.docling.during("stalls uploads"):

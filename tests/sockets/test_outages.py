@@ -120,7 +120,7 @@ def test_a_connection_attempt_that_gets_no_answer_is_given_up(start):
 
 def test_the_kernel_is_asked_to_find_a_vanished_host_within_2_minutes(atlas):
     async def options():
-        async with make_client(atlas.url, None).stream("GET", "/health") as response:
+        async with make_client(atlas.url, None, None).stream("GET", "/health") as response:
             get = response.extensions["network_stream"].get_extra_info("socket").getsockopt
             names = (socket.TCP_KEEPIDLE, socket.TCP_KEEPINTVL, socket.TCP_KEEPCNT)
             tcp = [get(socket.IPPROTO_TCP, name) for name in (*names, socket.TCP_USER_TIMEOUT)]

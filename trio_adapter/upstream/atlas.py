@@ -8,10 +8,9 @@ import trio
 from trio_adapter import errors
 from trio_adapter.deadlines import deadline
 from trio_adapter.notices import Notice
-from trio_adapter.upstream.facts import ATLAS_SUBMIT, Fact, News
+from trio_adapter.upstream.facts import ATLAS_SUBMIT
 from trio_adapter.upstream.form import Form
-from trio_adapter.upstream.network import Answer
-from trio_adapter.upstream.protocol import Conversion, Setback
+from trio_adapter.upstream.protocol import Conversion
 from trio_adapter.upstream.remote import TRIAL, Remote
 from trio_adapter.upstream.turns import Turn
 
@@ -32,7 +31,6 @@ class Atlas(Remote):
     SUBMIT_ROUTE = "/internal/lightrag/bundle"
     HEALTH_ROUTE = "/health"
     FILE_FIELD = "file"
-    TOKEN_HEADER, TOKEN_PREFIX = "Authorization", "Bearer "
 
     async def convert(self, conversion: Conversion, turn: Turn) -> list[Notice]:
         """Once Atlas has a document it converts it, whether or not its caller stays.
@@ -62,7 +60,7 @@ class Atlas(Remote):
             with turn, call.scope, deadline(atlas_gives_up, errors.TimedOut):
                 async with self.call(self.SUBMIT_ROUTE, call.form, math.inf) as answer:
                     call.is_answered = True
-                    await self._require_result(answer)
+                    await self._require_200(answer, ATLAS_SUBMIT)
                     if call.is_wanted:
                         await conversion.save(self._zip_in(answer))
                     else:
@@ -74,10 +72,5 @@ class Atlas(Remote):
 
     async def send_trial(self) -> None:
         async with self.call(self.SUBMIT_ROUTE, Form([], self.FILE_FIELD, TRIAL)) as answer:
-            await self._require_result(answer)
+            await self._require_200(answer, ATLAS_SUBMIT)
             await self._require_doclings(answer)
-
-    async def _require_result(self, answer: Answer) -> None:
-        if answer.status == 503 and await self._is_healthy():  # it has no token to compare ours to
-            raise Setback(Fact(News.LOST, errors.CredentialRefused, status=503))
-        await self._require_200(answer, ATLAS_SUBMIT)

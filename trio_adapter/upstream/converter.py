@@ -52,12 +52,12 @@ class Converter:
                 except Setback as setback:
                     fact, resume, answered = setback.fact, setback.resume, setback.last_answer
 
-                waiting_since, had_company, trial = trio.current_time(), turn.had_company, None
+                waiting_since, had_company = trio.current_time(), turn.had_company
+                trial = Trial.NOT_SENT
                 if needs_trial(fact, self.settings, self.gate.is_known):
                     waits(True)
                     trial = await self.gate.examine(fact)
-                times = waiting_since - began, None if answered is None else answered - began
-                evidence = Evidence(fact, trial or Trial.NOT_SENT, had_company, *times)
+                evidence = Evidence(fact, trial, had_company, began, answered, waiting_since)
                 decision = decide(evidence, history, self.settings)
                 if decision.history.losses > history.losses:
                     waits(True)

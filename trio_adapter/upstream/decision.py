@@ -35,8 +35,9 @@ class Evidence(NamedTuple):
     fact: Fact
     trial: Trial
     had_company: bool  # another document was at Docling during this sending
-    seconds: float  # that the attempt took
-    last_answer: float | None  # how far into the attempt Docling last spoke of the document
+    began: float  # the attempt
+    last_answer: float | None  # when Docling last spoke of the document, if it did in this attempt
+    ended: float
 
 
 class Decision(NamedTuple):
@@ -55,9 +56,9 @@ def needs_trial(fact: Fact, settings: Settings, is_known: bool) -> bool:
 
 
 def decide(evidence: Evidence, history: History, settings: Settings) -> Decision:
-    fact, trial, had_company, seconds, last_answer = evidence
-    if trial is not Trial.NOT_SENT:  # the time that it took to notice a fault is not charged
-        seconds = last_answer or 0
+    fact, trial, had_company, began, last_answer, ended = evidence
+    # The time that it took to notice a fault is not charged to the document.
+    seconds = (ended if trial is Trial.NOT_SENT else last_answer or began) - began
     rebuffs = history.rebuffs if last_answer is None else 0
     history = replace(history, seconds_left=history.seconds_left - seconds, rebuffs=rebuffs)
 

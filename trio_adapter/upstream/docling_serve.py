@@ -17,9 +17,9 @@ from trio_adapter.units import MIB
 from trio_adapter.upstream import facts
 from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.form import Form
-from trio_adapter.upstream.network import STALL_SECONDS, Answer
+from trio_adapter.upstream.network import ANSWER_SECONDS, STALL_SECONDS, Answer
 from trio_adapter.upstream.protocol import Conversion, Document, Fields, Setback
-from trio_adapter.upstream.remote import ANSWER_SECONDS, TRIAL, Remote, not_doclings
+from trio_adapter.upstream.remote import TRIAL, Remote, not_doclings
 from trio_adapter.upstream.turns import Turn
 
 POLL_ROUTE = "/v1/status/poll/"
@@ -50,7 +50,6 @@ class DoclingServe(Remote):
     SUBMIT_ROUTE = "/v1/convert/file/async"
     HEALTH_ROUTE = "/ready"
     FILE_FIELD = "files"
-    TOKEN_HEADER = "X-Api-Key"
 
     _longest_timeout = math.inf
     _trial_id = ""
@@ -69,6 +68,7 @@ class DoclingServe(Remote):
         try:
             task_id = await self._post(form)
         except Setback as setback:
+            self._trial_id = ""  # only a new trial can show that submits work
             allowed = TIMEOUT_REFUSED.search(setback.fact.detail)
             if not allowed or float(allowed[1]) >= timeout:
                 raise
@@ -123,13 +123,9 @@ class DoclingServe(Remote):
                     raise
 
     async def _post(self, form: Form) -> str:
-        try:
-            async with self.call(self.SUBMIT_ROUTE, form, STALL_SECONDS) as answer:
-                await self._require_200(answer, facts.SERVE_SUBMIT)
-                return quote((await self._field_in(answer, "task_id"))[0], safe="")
-        except Setback:
-            self._trial_id = ""
-            raise
+        async with self.call(self.SUBMIT_ROUTE, form, STALL_SECONDS) as answer:
+            await self._require_200(answer, facts.SERVE_SUBMIT)
+            return quote((await self._field_in(answer, "task_id"))[0], safe="")
 
     @asynccontextmanager
     async def asking(self, route: str, task_id: str) -> AsyncIterator[Answer]:

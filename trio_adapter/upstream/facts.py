@@ -57,6 +57,7 @@ ATLAS_SUBMIT: Table = {
     400: (News.LOST, errors.TimedOut, Proof.TRIAL),  # the upload has missed Atlas's deadline
     422: (News.VERDICT, errors.CouldNotConvert, Proof.HEALTH),
     500: (News.VERDICT, errors.CouldNotConvert, Proof.HEALTH),
+    "503 while healthy": (News.LOST, errors.CredentialRefused, Proof.TRIAL),  # it has no token
     504: (News.VERDICT, errors.TimedOut, Proof.HEALTH),
 }
 SERVE_SUBMIT: Table = {
@@ -70,14 +71,15 @@ _ANY_OTHER = (News.LOST, errors.Unreachable, Proof.TRIAL)
 
 
 def needs_health(table: Table, status: int) -> bool:
-    return table.get(status, _ANY_OTHER)[2] is Proof.HEALTH
+    return table.get(status, _ANY_OTHER)[2] is Proof.HEALTH or f"{status} while healthy" in table
 
 
 def read_answer(table: Table, status: int, retry_after: str, body: str, is_healthy: bool) -> Fact:
     is_own = "detail" in object_in(body)
     news, cause, proof = table.get(status, _ANY_OTHER)
-    if is_own and retry_after:
-        news, cause, proof = table.get(f"{status} with Retry-After", (news, cause, proof))
+    if is_own:
+        when = "while healthy" if is_healthy else "with Retry-After" if retry_after else ""
+        news, cause, proof = table.get(f"{status} {when}", (news, cause, proof))
     is_sure = {Proof.NONE: True, Proof.FORM: is_own, Proof.HEALTH: is_own and is_healthy}.get(proof)
     if news is News.VERDICT and not is_sure:
         news, cause = News.LOST, cause if is_own or is_healthy else errors.Unreachable

@@ -17,16 +17,13 @@ from trio_adapter.upstream.protocol import Setback
 TRIAL_PAUSE = 1.0
 TRIAL_SECONDS = 10
 STRANGERS_WAIT = 10  # for an endpoint that has never been seen to be a Docling
-
 Probe = Callable[[], Awaitable[None]]  # sends one trial, and raises its `Setback`
 
 
 class Gate:
     def __init__(self, settings: Settings, nursery: trio.Nursery, probe: Probe) -> None:
         self.is_known = settings.is_patient  # also once Docling has answered
-        self._settings = settings
-        self._nursery = nursery
-        self._probe = probe
+        self._settings, self._nursery, self._probe = settings, nursery, probe
         self._is_open = AsyncValue(True)
         self._latest = AsyncValue((-math.inf, Trial.PASSED))  # when it was sent, and how it went
         self._outage: type[errors.Failure] | None = None

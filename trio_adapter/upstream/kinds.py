@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import httpx
 import trio
 
 from trio_adapter.settings import Kind, Settings
@@ -13,13 +12,14 @@ from trio_adapter.upstream.credential import Credential
 from trio_adapter.upstream.docling_serve import DoclingServe
 from trio_adapter.upstream.gate import Gate
 from trio_adapter.upstream.local.pool import WorkerOpener, open_local
+from trio_adapter.upstream.network import Transport
 from trio_adapter.upstream.turns import Turns
 
 
 @asynccontextmanager
 async def open_upstream(
     settings: Settings,
-    transport: httpx.AsyncBaseTransport | None = None,
+    transport: Transport = None,
     credential: Credential | None = None,
     open_worker: WorkerOpener | None = None,
 ) -> AsyncIterator[Converter]:

@@ -3,7 +3,7 @@
 import math
 import socket
 import ssl
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from typing import cast
 
@@ -17,8 +17,9 @@ from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.protocol import Setback
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = ANSWER_SECONDS = 10
 STALL_SECONDS = 30
+Transport = httpx.AsyncBaseTransport | None  # the simulator has its own
 
 # The kernel finds a host that has vanished during a silent conversion within 90 s. Keep-alive
 # rests while sent bytes are unacknowledged, and the user time-out covers that case.
@@ -36,10 +37,11 @@ SOCKET_OPTIONS = [(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)] + [
 ]
 
 
-def make_client(base_url: str, transport: httpx.AsyncBaseTransport | None) -> httpx.AsyncClient:
+def make_client(url: str, auth: httpx.Auth | None, transport: Transport) -> httpx.AsyncClient:
     enlarge_httpcore_reads()
     return httpx.AsyncClient(
-        base_url=base_url,
+        base_url=url,
+        auth=auth,
         headers={"Accept-Encoding": "identity"},
         timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
         trust_env=False,  # HTTP_PROXY must not receive the token
@@ -86,15 +88,12 @@ class Answer:
 
 @asynccontextmanager
 async def call(
-    client: httpx.AsyncClient,
-    route: str,
-    headers: Mapping[str, str],
-    form: Form | None,
-    silence: float,
+    client: httpx.AsyncClient, route: str, form: Form | None = None, silence: float = ANSWER_SECONDS
 ) -> AsyncIterator[Answer]:
     """`silence` is how long Docling may take to answer once it has the whole request."""
     stall = trio.move_on_after(silence if form is None else math.inf)
-    method, body = ("POST", _watched(form, stall, silence)) if form else ("GET", None)
+    body = _watched(form, stall, silence) if form else None
+    method, headers = ("POST", form.headers) if form else ("GET", None)
     try:
         with stall:
             async with client.stream(method, route, headers=headers, content=body) as response:

@@ -1,10 +1,9 @@
 """What the two remote Doclings share: the token, the trial document, and reading an answer."""
 
-from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, suppress
+from functools import partial
 from typing import ClassVar
 
-import httpx
 import trio
 
 from trio_adapter import errors
@@ -17,11 +16,10 @@ from trio_adapter.upstream.credential import Credential
 from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.gate import Gate
-from trio_adapter.upstream.network import Answer
+from trio_adapter.upstream.network import Answer, Transport
 from trio_adapter.upstream.protocol import Document, Fields, Setback
 
 LONGEST_ERROR = 64 * KIB
-ANSWER_SECONDS = 10
 TRIAL = Document("adapter-trial.md", InMemory(b"# Trial\n\nIs Docling there?\n"), [])
 
 
@@ -29,35 +27,19 @@ class Remote:
     SUBMIT_ROUTE: ClassVar[str]
     HEALTH_ROUTE: ClassVar[str]
     FILE_FIELD: ClassVar[str]
-    TOKEN_HEADER: ClassVar[str]
-    TOKEN_PREFIX: ClassVar[str] = ""
 
     def __init__(
-        self,
-        settings: Settings,
-        nursery: trio.Nursery,
-        transport: httpx.AsyncBaseTransport | None,
-        credential: Credential,
+        self, settings: Settings, nursery: trio.Nursery, transport: Transport, token: Credential
     ) -> None:
         # The endpoint may be written with or without the route at its end.
         url = str(settings.adapter_upstream_endpoint).rstrip("/").removesuffix(self.SUBMIT_ROUTE)
-        self._client = network.make_client(url, transport)
-        self._settings, self._nursery, self._credential = settings, nursery, credential
+        self.call = partial(network.call, network.make_client(url, token, transport))
+        self._settings, self._nursery = settings, nursery
         self.gate = Gate(settings, nursery, self.send_trial)
 
     async def send_trial(self) -> None:
         """Send `TRIAL` along the way that has failed, and raise the `Setback` that it meets."""
         raise NotImplementedError
-
-    @asynccontextmanager
-    async def call(
-        self, route: str, form: Form | None = None, silence: float = ANSWER_SECONDS
-    ) -> AsyncIterator[Answer]:
-        headers = dict(form.headers) if form else {}
-        if token := await self._credential.current():
-            headers[self.TOKEN_HEADER] = self.TOKEN_PREFIX + token
-        async with network.call(self._client, route, headers, form, silence) as answer:
-            yield answer
 
     def _form(self, document: Document, options: Fields, ours: Fields = ()) -> Form:
         """The operator's options win over the caller's `options`."""

@@ -19,6 +19,7 @@ WORDS = {
     "CUDA out of memory. Tried to allocate 20.00 MiB for {0}": errors.OutOfMemory,
     "MemoryError\nin {0}": errors.OutOfMemory,
     "Service capacity was exhausted while processing the task.": errors.OutOfMemory,
+    "Task exceeded the allowed execution time.": errors.TimedOut,
     "Worker heartbeat expired: worker pod likely killed mid-job": errors.WorkerDied,
     "Task orphaned: RQ job expired while status was started.": errors.WorkerDied,
     # All that docling-serve 1.38 says of a document that Docling refuses.

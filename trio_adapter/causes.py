@@ -31,6 +31,7 @@ _PHRASES: dict[type[errors.Failure], list[str]] = {
         "service capacity was exhausted",
     ],
     errors.WorkerDied: ["worker heartbeat expired", "task orphaned"],
+    errors.TimedOut: ["task exceeded the allowed execution time"],
 }
 # Docling quotes the file's name. Words that run on into a suffix are a part of that name, as in
 # "Out of memory errors.docx", and say nothing of the cause.

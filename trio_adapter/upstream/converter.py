@@ -37,7 +37,7 @@ class Converter:
         with Turn(self.turns, conversion.number) as turn:
             while True:
                 await turn.take(alone=history.goes_alone)
-                if self.gate.is_shut:
+                if not self.gate.is_open.value:
                     waits(True)
                     await self.gate.opened(waiting_since)
                 waits(False)

@@ -62,6 +62,7 @@ def decide(evidence: Evidence, history: History, settings: Settings) -> Decision
     rebuffs = history.rebuffs if last_answer is None else 0
     history = replace(history, seconds_left=history.seconds_left - seconds, rebuffs=rebuffs)
 
+    # A case that does not return has run out of tries, and falls to the failure below.
     match fact.news, trial:
         case News.LOST, _ if settings.adapter_outage_wait_seconds:
             # In company, another document may have been the killer. Alone, there is no doubt.

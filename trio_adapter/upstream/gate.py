@@ -17,6 +17,7 @@ from trio_adapter.upstream.protocol import Setback
 TRIAL_PAUSE = 1.0
 TRIAL_SECONDS = 10
 STRANGERS_WAIT = 10  # for an endpoint that has never been seen to be a Docling
+
 Probe = Callable[[], Awaitable[None]]  # sends one trial, and raises its `Setback`
 
 
@@ -24,34 +25,30 @@ class Gate:
     def __init__(self, settings: Settings, nursery: trio.Nursery, probe: Probe) -> None:
         self.is_known = settings.is_patient  # also once Docling has answered
         self._settings, self._nursery, self._probe = settings, nursery, probe
-        self._is_open = AsyncValue(True)
+        self.is_open = AsyncValue(True)
         self._latest = AsyncValue((-math.inf, Trial.PASSED))  # when it was sent, and how it went
         self._outage: type[errors.Failure] | None = None
         self._began = self._last_doubt = self._last_loss = -math.inf
-
-    @property
-    def is_shut(self) -> bool:
-        return not self._is_open.value
 
     async def examine(self, fact: Fact) -> Trial:
         """Shut the gate, and tell how the next trial goes. All jobs share that trial."""
         now = self._last_doubt = trio.current_time()
         if fact.news is News.LOST:
             self._last_loss = now
-        if not self.is_shut:
-            self._is_open.value, self._began = False, now
+        if self.is_open.value:
+            self.is_open.value, self._began = False, now
             self._nursery.start_soon(self._send_trials, name="trials")
         _, trial = await self._latest.wait_value(lambda latest: latest[0] > now)
         return trial
 
     async def opened(self, waiting_since: float) -> None:
         """Past the outage wait, a job stays only for a trial to be sent and answered."""
-        while self.is_shut:
+        while not self.is_open.value:
             due = max(self._began + self._wait, waiting_since) + 2 * TRIAL_PAUSE
             if trio.current_time() >= due:
                 raise self._outage or errors.Unreachable
             with trio.move_on_at(due):
-                await self._is_open.wait_value(True)
+                await self.is_open.wait_value(True)
 
     @property
     def _wait(self) -> float:
@@ -76,14 +73,15 @@ class Gate:
         await trio.lowlevel.checkpoint_if_cancelled()  # another trial may have opened the gate
         fact = Fact(News.UNANSWERED) if patience.cancelled_caught else fact
         if fact and needs_trial(fact, self._settings, is_known=True):
-            self._note_outage(fact)
-            self._latest.value = sent, Trial.FAILED
+            if sent > self._latest.value[0]:  # else it hung, and a later one has answered since
+                self._note_outage(fact)
+                self._latest.value = sent, Trial.FAILED
         elif sent > self._last_doubt:
             self._note_return()
             self._latest.value = sent, Trial.PASSED
             # Atlas converts on after a lost call, and its 429s would use up everyone's attempts.
             if not (fact and fact.news is News.BUSY and sent < self._last_loss + self._wait):
-                self._is_open.value, self._last_loss = True, -math.inf
+                self.is_open.value, self._last_loss = True, -math.inf
                 all_trials.cancel()
 
     def _note_outage(self, fact: Fact) -> None:

@@ -78,7 +78,7 @@ test-models: $(VENV)/.dev $(PEERS)/lightrag-1.5.7/.ready $(PEERS)/tiktoken/.read
 test-image: $(VENV)/.dev
 	$(BIN)/pytest -m image $(ARGS)
 
-# Needs Docker, or Podman and root. docs/deploying.md has the list.
+# Needs Docker, or Podman and root. docs/testing.md has the list.
 test-compose: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) \
 		$(PEERS)/tiktoken/.ready $(PEERS)/docling-serve/.ready
 	$(BIN)/pytest -m compose -s $(ARGS)

@@ -99,6 +99,8 @@ LINES = {
     "brackets": (in_html("at (", "Norvik|b", ")."), "at (Norvik)."),
     "spaces as written": (in_html("( ", "Norvik|b", " )"), "( Norvik )"),
     "English quotes": (in_html("a \u201c", "tern|b", "\u201d, b"), "a \u201ctern\u201d, b"),
+    "a quotation on the next line": (in_html("140", '"', "tern|b", '"'), '140 "tern"'),
+    "a quotation on the line before": (in_html('"', "tern|b", '"', "140"), '"tern" 140'),
     "German quotes": (in_html("\u201e", "Tag|b", "\u201c und"), "\u201eTag\u201c und"),
     "Chinese marks": (in_html("说\u201c", "好|b", "\u201d\uff0c走"), "说\u201c好\u201d\uff0c走"),
     "signs": (in_html("€", "5|b", " or ", "12|b", "%"), "€5 or 12%"),
@@ -106,6 +108,7 @@ LINES = {
     "raised": (in_html("10", "5 |sup", "14|sup", "C"), "10<sup>5</sup> <sup>14</sup>C"),
     "lowered": (in_html("H", "2|sub", "O"), "H<sub>2</sub>O"),
     "raised and partly bold": (in_word("x", "1|sup", "2|bold sup"), "x<sup>12</sup>"),
+    "raised by Docling already": (in_html("10|b", "<sup>5</sup>"), "10<sup>5</sup>"),
     "a raised space": (in_word("a", " |sup", "b"), "a b"),
     "a raised paragraph": (
         document(item("texts/0", "text", text="7", **_STYLES["sup"])),
@@ -132,6 +135,10 @@ CELLS = {
     "two paragraphs": (in_cell("45012", ["450"], ["12"], origin=HTML), "[450 12]"),
     "a number in HTML": (in_cell("12,500", ["1", "2|b", ",500"], origin=HTML), "[12,500]"),
     "two lines in Markdown": (in_cell("45012", ["450", "12|b"], origin=MARKDOWN), "[450 12]"),
+    "a line in Markdown that ends in a tag": (
+        in_cell("m<sup>2</sup>12", ["m<sup>2</sup>", "12|b"], origin=MARKDOWN),
+        "[m<sup>2</sup> 12]",
+    ),
     "two lines in Markdown that was read as HTML": (
         in_cell("45012", ["450", "12|b"], origin=origin("text/html", "A.MD")),
         "[450 12]",

@@ -61,14 +61,14 @@ def main(count, first_seed=None):
             outline, format_, content = source_of(seed)
             result = index(recovered(docling(f"a.{format_}", content)))
             known, unknown = judge(result, outline, format_)
-            documents_with.update(f"known fault: {name}" for name in known)
-            documents_with.update({fault.kind for fault in unknown})
+            names = {f"known: {name}" for name in known} | {fault.kind for fault in unknown}
+            documents_with.update(f"{docling.__name__}, {name}" for name in names)
             if unknown:
                 wrong += 1
                 kind, found, *_ = unknown[0]
                 print(f"seed {seed}, {format_}, {docling.__name__}: {kind}: {found!r}", flush=True)
     for name, documents in sorted(documents_with.items()):
-        print(f"{documents:6} with {name}")
+        print(f"{documents:6} {name}")
     print(f"{wrong} of {count} documents have a fault that is not on the list of Docling's.")
     sys.exit(1 if wrong else 0)
 

@@ -24,8 +24,8 @@ BY_THE_ORACLE = {
     "two lines become one word": ("lines.py", "document.mimetype in _PIECES_TOUCH", "True"),
     "Word's number is cut": ("lines.py", "document.mimetype in _PIECES_TOUCH", "False"),
     "a fraction joins a number": ("spacing.py", "(not mark.isalnum() or needs_no_space)", "True"),
-    "a space after a bracket": ("spacing.py", "_ends_in_an_opening(ending) or ", ""),
-    "a space before a stop": ("spacing.py", " or _starts_with_a_closing(text)", ""),
+    "a space after a bracket": ("spacing.py", "_ends_in_an_opening(self._ending) or ", ""),
+    "a space before a stop": ("spacing.py", " or closes", ""),
     "an exponent joins its base in a line": ("lines.py", "{opening}{words}</{tag}>", "{words}"),
     "an exponent joins its base in a cell": ("cells.py", "<{tag}>{words}</{tag}>", "{words}"),
     "lowered text is raised": ("document.py", '"sub": "sub"', '"sub": "sup"'),
@@ -38,14 +38,15 @@ BY_THE_ORACLE = {
 BY_THE_CASES = {
     "a newer schema is skipped": ("document.py", r"(\d{1,9})", r"(\d|1[0-2])"),
     "an older schema's pieces are joined": ("document.py", "= (1, 11)", "= (1, 0)"),
-    "a cell's paragraphs run on": ("cells.py", "_line_of(before) == _line_of(part) and ", ""),
+    "a cell's paragraphs run on": ("cells.py", "_line_of(phrase.part) == line and ", ""),
+    "a quote passes for inches": ("spacing.py", " and not opens_a_quotation", ""),
     "the wrong digit is raised": ("cells.py", " or _dense(gap)", ""),
     "a logo on every page": ("walk.py", "self._logos.hide_repeats()", "pass"),
     "a photo passes for a logo": ("logos.py", "self._placings[image]", "self._placings[0]"),
     "a tick passes for a logo": ("logos.py", "times_on[page] == (page in pages)", "True"),
     "a table loses its ticks": ("logos.py", "filter(in_tables.isdisjoint, logos)", "logos"),
     "a hidden sheet is named": ("walk.py", "self._visibility.is_hidden_sheet(group)", "False"),
-    "a hidden table's footnote": ("walk.py", "notes.hide_with_owner(self._document, node)", "pass"),
+    "a hidden table's footnote": ("walk.py", "notes.leave_hidden(self._document, node)", "pass"),
 }
 
 

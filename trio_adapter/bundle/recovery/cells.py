@@ -11,8 +11,9 @@ from itertools import groupby, zip_longest
 from typing import Any
 
 from trio_adapter.bundle.long_json.values import Stretch
-from trio_adapter.bundle.recovery import lines, spacing
+from trio_adapter.bundle.recovery import lines
 from trio_adapter.bundle.recovery.document import Document, Json, Node, tag_of
+from trio_adapter.bundle.recovery.spacing import Spacing
 
 _WORD = re.compile(r"\w+")
 _TAG = re.compile(r"</?su[pb]>")
@@ -23,7 +24,8 @@ _MOST_SCANS = 64  # of one cell's whole text
 @dataclass(slots=True)
 class _Phrase:
     part: Node
-    dense: str  # its text without white space, in which Docling's readers differ
+    text: str
+    dense: str  # without tags and white space, in which Docling's readers differ
     leaves: bool
     start: int = -1  # in the cell's dense text, if it is there
 
@@ -52,7 +54,7 @@ def new_text(
         return text
     in_cell = {part.ref for part in parts}
     phrases = [
-        _Phrase(part, dense, part.ref in leaving)
+        _Phrase(part, each, dense, part.ref in leaving)
         for part in parts
         if part.kind == "texts" or part.ref in leaving
         for each in _texts_of(document, part, in_cell, longest=len(text))
@@ -98,29 +100,28 @@ def _respelled(document: Document, text: str, found: list[_Phrase]) -> str:
     positions = [each.start() for each in _TAG_OR_MARK.finditer(text) if each[1]]
     has_tags = bool(_TAG.search(text))
     stretches: list[list[str]] = [[]]
-    done, ending, before = 0, "", None
+    spacing, done, line = Spacing(), 0, ""
     for phrase in found:
         start, end = positions[phrase.start], positions[phrase.start + len(phrase.dense) - 1] + 1
+        if (closing := _TAG.match(text, end)) and phrase.text.rstrip().endswith(closing[0]):
+            end = closing.end()
         gap, words = text[done:start], text[start:end]
         stretches[-1].append(gap)
-        is_cut = before and not gap and _are_apart(document, before, ending, phrase.part, words)
-        if is_cut or phrase.leaves:
+        if gap:
+            spacing.part()
+        # In Markdown a cell's text can be just its pieces run together, which proves nothing.
+        did_touch = _line_of(phrase.part) == line and not document.is_markdown
+        is_apart = not spacing.continues(phrase.part, words, did_touch)
+        if phrase.leaves or (is_apart and done and not gap):
             stretches.append([])
-        ending = words if gap or is_cut else ending[-spacing.LOOK_BACK :] + words
         if not phrase.leaves:
             # After words that no part accounts for, the match may be a chance one.
             tag = "" if has_tags or _dense(gap) else tag_of(phrase.part.item)
             stretches[-1].append(f"<{tag}>{words}</{tag}>" if tag else words)
-        done, before = end, phrase.part
+        done, line = end, _line_of(phrase.part)
     stretches[-1].append(text[done:])
     texts = list(map("".join, stretches))
     return " ".join(filter(None, map(str.strip, texts))) if texts[1:] else texts[0]
-
-
-def _are_apart(document: Document, before: Node, ending: str, part: Node, words: str) -> bool:
-    # In Markdown a cell's text can be just its pieces run together, which proves nothing.
-    did_touch = _line_of(before) == _line_of(part) and not document.is_markdown
-    return not spacing.belong_together(before, ending, part, words, did_touch)
 
 
 def _with_missing(document: Document, text: str, parts: list[Node], unfound: set[str]) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from trio_adapter.bundle.long_json.source import OverLimit
-from trio_adapter.bundle.recovery import spacing
 from trio_adapter.bundle.recovery.document import Document, Node, Place, link, tag_of
+from trio_adapter.bundle.recovery.spacing import Spacing, is_struck
 
 # Docling's other readers can put two lines or paragraphs into one group with nothing between them.
 _PIECES_TOUCH = {"application/vnd.openxmlformats-officedocument.wordprocessingml.document"}
@@ -39,14 +39,13 @@ def finish(document: Document, pieces: list[Node], new_place: Place | None) -> N
 
 def _runs(document: Document, pieces: Iterable[Node]) -> Iterator[tuple[list[Node], str]]:
     """The pieces between which no space belongs, and their text."""
-    did_touch = document.mimetype in _PIECES_TOUCH
+    spacing, did_touch = Spacing(), document.mimetype in _PIECES_TOUCH
     run: list[Node] = []
     texts: list[str] = []
     for piece in pieces:
         if not (text := _text_of(piece)):
             continue
-        ending = "".join(texts[-spacing.LOOK_BACK :])
-        if run and not spacing.belong_together(run[-1], ending, piece, text, did_touch):
+        if not spacing.continues(piece, text, did_touch) and run:
             yield run, "".join(texts)
             run, texts = [], []
         if (tag := tag_of(piece.item)) and (words := text.strip()):
@@ -66,7 +65,7 @@ def _merge(document: Document, run: list[Node], text: str) -> None:
     first, *others = run
     if text == _text_of(first):
         return
-    if spacing.is_struck(first) != spacing.is_struck(run[-1]):
+    if is_struck(first) != is_struck(run[-1]):
         text += " "  # Its formatting no longer tells whether the next piece continues it.
     document.update(first, text=text, orig=text)
     if tag_of(first.item):

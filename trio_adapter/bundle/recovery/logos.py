@@ -16,7 +16,7 @@ _MOST_PICTURES = 20_000  # bounds the memory. With more, all stay.
 
 class _Placing(NamedTuple):
     page: int
-    box: tuple[int, int, int, int]  # the least x and y, then the greatest
+    box: tuple[float, ...]  # rounded: the least x and y, then the greatest
     item: int  # its index
 
 
@@ -67,7 +67,7 @@ class Logos:
 def _placings_of(item: Json, index: int) -> list[_Placing]:
     placings = []
     for place in item.get("prov") or []:
-        xs, ys = (sorted(round(place["bbox"][side]) for side in axis) for axis in ("lr", "tb"))
+        xs, ys = (sorted(round(place["bbox"][side], 0) for side in axis) for axis in ("lr", "tb"))
         placings.append(_Placing(place["page_no"], (xs[0], ys[0], xs[1], ys[1]), index))
     return placings
 

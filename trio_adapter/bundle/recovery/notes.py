@@ -4,14 +4,12 @@ from trio_adapter.bundle.recovery.document import NOTES, Document, Node, link
 from trio_adapter.bundle.recovery.visibility import Visibility
 
 
-def hide_with_owner(document: Document, owner: Node) -> None:
-    """The notes of a hidden table or picture may stand outside it, at the end of the document."""
-    if owner.layer == "invisible":
-        for key in NOTES:
-            for note in document.linked(owner, key):
-                if note.layer != "invisible" and note.parent_ref != owner.ref:
-                    document.reach(note)
-                    document.hide(note)
+def leave_hidden(document: Document, owner: Node) -> None:
+    """The footnotes of a hidden table or picture may stand among all others, at the end."""
+    for key in NOTES:
+        for note in document.linked(owner, key):
+            if note.layer == "furniture":
+                document.reach(note)
 
 
 def leave_to_owner(

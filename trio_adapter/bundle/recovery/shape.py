@@ -47,7 +47,9 @@ def is_sound(root: Json) -> bool:
 
     def leads_to_an_item(ref: Any) -> bool:
         kind, _, number = str(ref).removeprefix("#/").partition("/")
-        is_listed = number.isdecimal() and int(number[:18]) < len(items.get(kind, []))
+        is_listed = (
+            number.isdecimal() and len(number) < 10 and int(number) < len(items.get(kind, []))
+        )
         return is_listed and ref.startswith("#/") and isinstance(items[kind][int(number)], dict)
 
     link = _object({"$ref": leads_to_an_item})

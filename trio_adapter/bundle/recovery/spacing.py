@@ -5,22 +5,43 @@ from unicodedata import category, east_asian_width
 
 from trio_adapter.bundle.recovery.document import Node, tag_of
 
-LOOK_BACK = 2  # characters of the earlier text that can matter
-_QUOTES = "\"'\u2018\u2019\u201c\u201d\u00ab\u00bb\u2039\u203a"  # Languages differ on which open.
+# Languages differ on which of these open, so that is told from their place.
+_DOUBLE_QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'
+_QUOTES = _DOUBLE_QUOTES + "'\u2018\u2019\u2039\u203a"
 _STOPS = ".,;:!?%\u2030\u2026\u3001\u3002\uff01\uff05\uff0c\uff1a\uff1b\uff1f"
 _POSSESSIVE = re.compile(r"['\u2019]s\b")
 
 
-def belong_together(before: Node, ending: str, piece: Node, text: str, did_touch: bool) -> bool:
-    """`did_touch` says that nothing, not even the end of a line, can have stood between them."""
-    if ending[-1].isspace() or text[0].isspace():
-        return False
-    if _is_set_off(before) or _is_set_off(piece):
-        return True
-    # What replaces struck-out text does not continue it.
-    if did_touch and is_struck(before) == is_struck(piece):
-        return True
-    return _ends_in_an_opening(ending) or _starts_with_a_closing(text)
+class Spacing:
+    """It must be given the pieces of one line or cell, in their order."""
+
+    def __init__(self) -> None:
+        self._before: Node | None = None
+        self._ending = ""  # the last two characters
+        self._quotes = 0
+
+    def part(self) -> None:
+        """For when something is known to stand before the next piece."""
+        self._before = None
+
+    def continues(self, piece: Node, text: str, did_touch: bool) -> bool:
+        """`did_touch` says that nothing, not even the end of a line, can have stood before it."""
+        continues = bool(self._before and self._closes_up(self._before, piece, text, did_touch))
+        self._before, self._ending = piece, (self._ending * continues + text)[-2:]
+        self._quotes += sum(map(text.count, _DOUBLE_QUOTES))
+        return continues
+
+    def _closes_up(self, before: Node, piece: Node, text: str, did_touch: bool) -> bool:
+        if self._ending[-1].isspace() or text[0].isspace():
+            return False
+        if _is_set_off(before) or _is_set_off(piece) or text.startswith(("<sup>", "<sub>")):
+            return True
+        # What replaces struck-out text does not continue it.
+        if did_touch and is_struck(before) == is_struck(piece):
+            return True
+        opens_a_quotation = text[0] in _DOUBLE_QUOTES and self._quotes % 2 == 0
+        closes = _starts_with_a_closing(text) and not opens_a_quotation
+        return _ends_in_an_opening(self._ending) or closes
 
 
 def is_struck(piece: Node) -> bool:
@@ -33,7 +54,7 @@ def _is_set_off(piece: Node) -> bool:
 
 
 def _ends_in_an_opening(text: str) -> bool:
-    earlier, last = text[-LOOK_BACK:-1] or " ", text[-1]
+    earlier, last = text[-2:-1] or " ", text[-1]
     if last in _QUOTES:
         return earlier.isspace() or category(earlier) == "Ps" or _is_wide(earlier)
     return category(last) == "Ps" or (category(last) == "Sc" and not earlier.isdigit())

@@ -98,7 +98,7 @@ class Walk:
             # To hide a heading does not hide its section.
             self._lift_children(node, place)
         elif node.kind in _FLOATING:
-            notes.hide_with_owner(self._document, node)
+            notes.leave_hidden(self._document, node)
 
     def _read_group(self, group: Node) -> None:
         if name := _sheet_name(group):

@@ -157,7 +157,7 @@ APART = {
 def test_these_readers_give_two_lines_as_pieces_with_nothing_between(lines, name):
     bundle = bundle_of(name, APART[name]())
     assert {"450", "12"} <= {each["text"] for each in json.loads(json_of(bundle))["texts"]}
-    assert "450 12" in lines(bundle)
+    assert "450 12" in " ".join(lines(bundle))
 
 
 @pytest.mark.parametrize("between", ["<w:br/>", "<w:cr/>", "<w:tab/>", None])

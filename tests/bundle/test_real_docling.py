@@ -1,6 +1,7 @@
 """Real files, through a stock Docling, the recovery and both of LightRAG's IR builders."""
 
 import json
+import re
 
 import docx
 import odfdo
@@ -175,6 +176,13 @@ def test_word_s_reader_keeps_what_parts_two_pieces(lines, between, style):
     paragraph.add_run("2").bold = True
     paragraph.add_run(",500")
     assert " ".join(lines(bundle_of("a.docx", documents.saved(document)))) == "450 12,500"
+
+
+@pytest.mark.parametrize("between", ["\n", " +\n", "\n\n", "\n// note\n", "\n+\n"])
+@pytest.mark.parametrize("start", ["", "* ", "NOTE: "])
+def test_so_does_asciidoc_s(lines, start, between):
+    bundle = bundle_of("a.adoc", f"= T\n\n{start}**450**{between}1**2**,500\n")
+    assert re.findall(r"[\d,]+", " ".join(lines(bundle))) == ["450", "12,500"]
 
 
 def test_a_word_file(index, lines):

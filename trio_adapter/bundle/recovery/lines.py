@@ -8,7 +8,10 @@ from trio_adapter.bundle.recovery.document import Document, Node, Place, link, t
 from trio_adapter.bundle.recovery.spacing import Spacing, is_struck
 
 # Docling's other readers can put two lines or paragraphs into one group with nothing between them.
-_PIECES_TOUCH = {"application/vnd.openxmlformats-officedocument.wordprocessingml.document"}
+_PIECES_TOUCH = {
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "text/asciidoc",
+}
 
 
 def join(document: Document, pieces: list[Node]) -> str:

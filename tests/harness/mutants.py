@@ -119,7 +119,7 @@ THAT_BLAME_WRONGLY = {
         "History(history.seconds_left",
     ),
     "a refusal is final at once": (DECISION, "if rebuffs <", "if 9 <"),
-    "a refused document is sent without end": (DECISION, "rebuffs=rebuffs + 1", "rebuffs=1"),
+    "a refused document is sent on and on": (DECISION, "PAUSES = (0, 15)", "PAUSES = (1,) * 99"),
     "a refused document holds the others": (DECISION, "PAUSES = (0, 15)", "PAUSES = (0, 45)"),
     "a firewall is taken for a wrong token": (DECISION, "else errors.Blocked", "else fact.cause"),
     "a proxy's 429 spends attempts": (DECISION, "News.BUSY | News.DENIED", "News.DENIED"),

@@ -19,7 +19,6 @@ STRANGERS_WAIT = 10
 POLL_DELAY = 1.1  # docling-serve is asked once a second at least
 CHECK_SECONDS = 300
 LOCAL_RESTART_SECONDS = 30
-HARMLESS_SPELLS = {"no file", "busy"}
 
 # What may truly be said of a document that Docling has treated so, even once.
 VERDICTS = {
@@ -30,15 +29,6 @@ VERDICTS = {
     "endless": errors.ResultTooLarge,
     "outgrows": errors.ResultTooLarge,
     "bug": errors.InternalError,
-}
-# And of one that alone is refused, each time.
-REFUSALS = {
-    401: {errors.Blocked},
-    "blocked": {errors.Blocked},
-    "refused": {errors.Blocked},
-    "no result": {errors.Blocked},
-    "cut": {errors.InvalidResult},
-    "garbage": {errors.InvalidResult},
 }
 LOSSES = {errors.Unreachable, errors.TaskForgotten, errors.WorkerDied, errors.InvalidResult}
 
@@ -198,9 +188,8 @@ class Owed:
 
         if visit.is_refused_alone:
             self.world.reach("a document that alone is refused")
-            causes |= REFUSALS[visit.answer.what] | (
-                {errors.Unreachable} if self._is_out(0) else set()
-            )
+            causes |= {errors.Blocked, errors.Unreachable} if self._is_out(0) else {errors.Blocked}
+            causes |= {errors.InvalidResult} if "cut" in heard else set()
         if len(visit.losses) >= 2 and visit.losses[-1] == "alone":
             self.world.reach("a document lost twice")
             causes |= of_a_loss
@@ -250,9 +239,11 @@ class Owed:
 
     def latest_outage(self):
         """When the latest run of spells began and ends. A gap too short to notice is none."""
-        began = ends = -FOREVER
-        for spell in sorted(self.world.docling.spells, key=lambda spell: spell.begins):
-            if spell.what not in HARMLESS_SPELLS and spell.begins <= trio.current_time():
+        docling, began, ends = self.world.docling, -FOREVER, -FOREVER
+        # A token file that is missing does harm only while it hides a new token.
+        harmless = {"busy"} if docling.spells_of("new token", "new file") else {"busy", "no file"}
+        for spell in sorted(docling.spells, key=lambda spell: spell.begins):
+            if spell.what not in harmless and spell.begins <= trio.current_time():
                 began = began if spell.begins <= ends + NOTICE_SECONDS else spell.begins
                 ends = max(ends, spell.ends)
         return began, ends

@@ -82,7 +82,7 @@ class Server:
             work.visit.heard.append(what)
         if what == "garbage" and not stalls:
             call.lose()
-        elif what != "garbage":
+        elif not stalls:
             self.docling.note_answer()
         body = Body(work.bundle, break_off if stalls or what == "cut" else what)
         return httpx.Response(200, stream=body)

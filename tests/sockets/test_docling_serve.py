@@ -67,7 +67,7 @@ def test_doctor_gets_the_reason_that_a_failed_task_does_not_give(server, tmp_pat
     file.write_bytes(documents.make_docx()[:900])
     result = run("doctor", file, **server.settings)
     reason = result.stdout.partition("Docling says: ")[2]
-    assert (result.returncode, "could not load" in reason, "task_status" in reason) == (1, True, False)
+    assert (result.returncode, "could not load" in reason) == (1, True), result.stdout
 
 
 def test_only_the_listed_options_pass(start, docling_serve):

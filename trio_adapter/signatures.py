@@ -29,7 +29,7 @@ _TYPE_BY_SUFFIX = {
     **dict.fromkeys(["md", "html", "htm", "xhtml", "csv", "txt"], "text"),
 }
 _PDF_ENCRYPTION = re.compile(rb"/Encrypt\s*(?:\d+\s+\d+\s+R|<<)")
-_ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
+ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
 
 
 def cause_in(name: str, file: BinaryIO) -> errors.Failure | None:
@@ -47,7 +47,7 @@ def cause_in(name: str, file: BinaryIO) -> errors.Failure | None:
     if found == "pdf" and _PDF_ENCRYPTION.search(ends):
         return errors.EncryptedPdf()
     # A mail is such a container too, and may only carry an encrypted file.
-    if found == "compound" and suffix != "msg" and _ENCRYPTED_PACKAGE in ends:
+    if found == "compound" and suffix != "msg" and ENCRYPTED_PACKAGE in ends:
         return errors.PasswordProtected(detail="the file is an encrypted Office package")
     may_be_encrypted = found == "compound" and size > len(ends)  # with its directory in between
     if found and named and found != named and not may_be_encrypted:

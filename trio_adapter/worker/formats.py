@@ -92,7 +92,7 @@ def is_plain_text(format_: InputFormat) -> bool:
 def refuse_by_container(format_: InputFormat | None, content: bytes) -> None:
     """Name the causes that show in a file's wrapping, all of which Docling reports alike."""
     if content.startswith(signatures.COMPOUND_FILE) and format_ is not InputFormat.EMAIL:
-        if signatures._ENCRYPTED_PACKAGE in content:
+        if signatures.ENCRYPTED_PACKAGE in content:
             raise errors.PasswordProtected(detail="the file is an encrypted Office package")
         raise errors.UnsupportedType(detail="the file is in a binary format of Office 2003")
     if content.startswith(signatures.ZIP):

@@ -77,6 +77,32 @@ def test_lines_that_differ_in_another_number_all_stay(local, lines, y):
     assert [text for text in texts if text != STORY] == lines
 
 
+@pytest.mark.parametrize(
+    ("words", "size"),
+    [
+        (["Passed", "Failed", "Passed", "Passed", "Failed"], 10),
+        (["Pros", "Cons"] * 3, 18),
+    ],
+    ids=["verdicts", "titles in turn"],
+)
+def test_a_line_that_changes_back_and_forth_stays_on_every_page(local, words, size):
+    pages = [
+        [Text(72, 740, word, size), Text(72, 400, f"Boat {n}.")] for n, word in enumerate(words)
+    ]
+    texts = texts_of(local, pdf_of(*(Page(texts=page) for page in pages)))
+    assert texts == [each.text for page in pages for each in page]
+
+
+@pytest.mark.parametrize(
+    ("headers", "kept"),
+    [("AAABBBAAA", "ABA"), ("AAABAAA", "ABA"), ("ABABABA", "AB"), ("AAA AA", "A")],
+    ids=["parts", "an insert", "left and right", "a page without"],
+)
+def test_a_header_is_indexed_again_only_where_it_returns_after_another(local, headers, kept):
+    pages = (Page(texts=[*column([h.strip()], y=760), Text(72, 400, "Text.")]) for h in headers)
+    assert [text for text in texts_of(local, pdf_of(*pages)) if text != "Text."] == list(kept)
+
+
 def test_a_tables_header_stays_on_every_page(local):
     rows = [[["Boat", "Fee"], [boat, "40"]] for boat in ["Tern", "Gull", "Skua"]]
     pages = (

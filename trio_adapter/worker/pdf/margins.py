@@ -17,6 +17,7 @@ EDGE = 1 / 4  # of the page's height
 MOST_LINES = 4  # in one header or footer
 NARROWEST_GAP = 0.9  # between it and the text, in sizes of the font
 FEWEST_PAGES = 3  # with the same line, unless they are most of the document
+SMALLEST_TITLE = 1.25  # in sizes of the text on its page
 FURTHEST_NUMBER = 100  # ahead of the page's own. A higher one may number a ticket or an invoice.
 
 _PAGE = (
@@ -57,44 +58,73 @@ class _EdgeLine:
         frame = self.page.frame(self.box.angle)
         return frame.top - self.box.middle if self.is_at_top else self.box.middle - frame.bottom
 
+    @property
+    def is_a_title(self) -> bool:
+        others = (line[0] for line in self.page.lines if line is not self.line)
+        text = max(others, key=lambda piece: len(piece.text), default=None)
+        return text is None or self.line[0].size > SMALLEST_TITLE * text.size
+
+    def is_placed_like(self, other: "_EdgeLine") -> bool:
+        return self.is_at_top == other.is_at_top and abs(self.distance - other.distance) < 4
+
 
 _Group = list[_EdgeLine]  # with no gap between them, so that they may be one paragraph
 
 
 def set_apart(pages: list[Page]) -> None:
     edges = [edge for page in pages for edge in _edges(page)]
-    kinds = defaultdict(list)
+    kinds, by_page = defaultdict(list), defaultdict(list)
     for line in (line for edge in edges for group in edge for line in group):
         kinds[line.kind].append(line)
+        by_page[line.page.number].append(line)
     all_series = [series for lines in kinds.values() for series in _series(lines)]
     recurring = {line for series in all_series for line in series}
-    repeated = {line for series in all_series for line in _repeated(series, len(pages))}
-    firsts: dict[str, Block] = {}
+    runs = [run for series in all_series for run in _runs(series, by_page)]
+    repeated = {line for run in runs for line in _repeated(run, len(pages))}
+    starts = {line: run[0] for run in runs for line in run}
+    kept: dict[_EdgeLine, Block] = {}  # for each run, by its start
     for edge in edges:
         is_running = True  # What lies further in than a line that differs belongs to that line.
         for group in takewhile(recurring.issuperset, edge):
             is_running &= repeated.issuperset(group)
             for line in group:
-                _take_out(line, firsts if is_running else {})
+                _take_out(line, starts[line], kept if is_running else {})
     for page in pages:
         page.footers.reverse()
 
 
-def _repeated(series: list[_EdgeLine], page_count: int) -> list[_EdgeLine]:
-    if len({line.words for line in series}) > 1:
+def _runs(series: list[_EdgeLine], by_page: dict[int, list[_EdgeLine]]) -> list[list[_EdgeLine]]:
+    """A run ends where another line takes its place, as "Failed" does that of "Passed".
+
+    The headers of left and right pages do so too, but strictly in turn, and are no titles.
+    """
+    is_on_one_side = len({line.page.number % 2 for line in series}) == 1
+    if is_on_one_side and not all(line.is_a_title for line in series):
+        return [series]
+    runs = [[series[0]]]
+    for last, line in pairwise(series):
+        between = range(last.page.number + 1, line.page.number)
+        if any(line.is_placed_like(other) for number in between for other in by_page[number]):
+            runs.append([])
+        runs[-1].append(line)
+    return runs
+
+
+def _repeated(run: list[_EdgeLine], page_count: int) -> list[_EdgeLine]:
+    if len({line.words for line in run}) > 1:
         return []
     enough = min(FEWEST_PAGES, page_count // 2 + 1)
-    offsets = Counter(line.offset for line in series)  # a preface has numbers of its own
-    return [line for line in series if offsets[line.offset] >= enough]
+    offsets = Counter(line.offset for line in run)  # a preface has numbers of its own
+    return [line for line in run if offsets[line.offset] >= enough]
 
 
-def _take_out(edge: _EdgeLine, firsts: dict[str, Block]) -> None:
+def _take_out(edge: _EdgeLine, start: _EdgeLine, kept: dict[_EdgeLine, Block]) -> None:
     page, cells = edge.page, [[piece] for piece in edge.line]
     edge.line.clear()
-    if edge.words in firsts:
-        page.repeats.append((firsts[edge.words], edge.box))
+    if start in kept:
+        page.repeats.append((kept[start], edge.box))
     else:
-        block = firsts[edge.words] = Block(Role.MARGIN, [(page.number, edge.box)], cells)
+        block = kept[start] = Block(Role.MARGIN, [(page.number, edge.box)], cells)
         (page.headers if edge.is_at_top else page.footers).append(block)
 
 
@@ -106,7 +136,7 @@ def _series(lines: list[_EdgeLine]) -> Iterator[list[_EdgeLine]]:
         open_series = [s for s in open_series if line.page.number - s[-1].page.number <= 2]
         for series in open_series:
             last = series[-1]
-            if last.page is not line.page and abs(last.distance - line.distance) < 4:
+            if last.page is not line.page and last.is_placed_like(line):
                 series.append(line)
                 break
         else:

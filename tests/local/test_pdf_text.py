@@ -184,6 +184,8 @@ def test_an_indent_parts_paragraphs_and_references(read):
             for n in "12"
         ],
         ["Anna Berg O-", "Bert Olsen A+"],
+        ["Rating of the harbour board AA-", "Rating of the ferry company BBB"],
+        ["Postage and other small costs 45.10-", "Travel 1.200,00-", "300-", "75-"],
         ["春眠不觉晓", "处处闻啼鸟", "夜来风雨声"],
     ],
 )
@@ -198,6 +200,8 @@ def test_lines_that_did_not_wrap_stay_lines(read, lines):
         ("re-", "sign", "re-sign"),
         ("KX-", "4410", "KX-4410"),
         ("Anglo-", "Dutch", "Anglo-Dutch"),
+        ("EU-", "Kommission", "EU-Kommission"),
+        ("pages 10-", "15", "pages 10-15"),
         ("https://example.org/north-", "quay", "https://example.org/north-quay"),
         ("https://example.org/", "fees.html", "https://example.org/fees.html"),
         ("https://example.org/", "today", "https://example.org/ today"),
@@ -229,6 +233,18 @@ def test_a_document_that_hyphenates_throughout_keeps_only_its_compounds(read):
         " re-lay-ing the moorings. A long-term, long-term and Anglo-Dutch plan of the harbour"
         " names the KX-4410 and a channel-marking buoy."
     ]
+
+
+@pytest.mark.parametrize(
+    "words", [["non-refundable"] * 6, ["long-term", "re-sign", "co-op", "e-mail", "part-time"]]
+)
+def test_compounds_at_line_ends_do_not_make_a_document_one_that_hyphenates(read, words):
+    text = " ".join(f"The board has written about the {word} fees." for word in words)
+    assert read(column(re.split("(?<=-)", text))) == [text]
+
+
+def test_a_code_that_wraps_in_a_narrow_cell_stays_whole(read):
+    assert read([Text(72, 700, "Seal"), *column(["KX-", "4410"], x=222)]) == ["Seal KX-4410"]
 
 
 @pytest.mark.parametrize(

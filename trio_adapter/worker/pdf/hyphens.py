@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from trio_adapter.worker.pdf import scripts
 
-FEWEST_SPLITS = 5  # from which a document may be one that hyphenates
+FEWEST_SPLITS = 5  # of different words, from which a document may be one that hyphenates
+SHORTEST_WORD = 9  # that counts among them without standing whole elsewhere
 SHORTEST_PART = 5  # of a compound that is known by its first word alone, as "comma-separated" is
 
 _SOFT_HYPHEN, _HYPHENS, _DASHES = "\u00ad", "-\u2010", "\u2013\u2014"
@@ -52,7 +53,9 @@ class Spelling:
         whole = sum(stem + tail in self._words for stem, tail, _ in splits)
         hyphenated = sum(f"{stem}-{tail}" in self._words for stem, tail, _ in splits)
         are_too_many = len(splits) > 3 * by_chance and whole >= hyphenated
-        return len(splits) >= FEWEST_SPLITS and (are_too_many or 2 * whole > len(splits))
+        words = {stem + tail for stem, tail, _ in splits}
+        telling = sum(len(word) >= SHORTEST_WORD or word in self._words for word in words)
+        return telling >= FEWEST_SPLITS and (are_too_many or 2 * whole > len(splits))
 
     def _ended(self, line: str, following: str) -> str:
         """The line, with what stands between it and the next."""

@@ -22,6 +22,8 @@ _LIST_MARKER = re.compile(
 _LEADER = re.compile(r"([._\u00b7\u2026] ?){4}\s*\w*$")  # as in a table of contents, or a form
 _CODE = re.compile(r"[{}]$|\w\([^(]*\)[;:]?$|^\S+ [-+:]?= |^(#|//|/\*|\$ |>>> |<\w)")
 _LABEL = re.compile(r"[^\s:]+( [^\s:]+)?: ")
+_GRADE = re.compile(r"([A-DO]{1,3}|\d)-")
+_DEBIT = re.compile(r"(^[\d.,]+|\d[.,]\d\d)-$")
 _SPLIT_WORD = re.compile("\\w[-\u2010\u00ad]$")
 
 
@@ -37,8 +39,8 @@ class Sign(Enum):
 def sign_between(line: str, following: str) -> Sign:
     if starts_a_list_item(following) or _LEADER.search(line[-24:]) or _are_alike(line, following):
         return Sign.ENDS
-    if _SPLIT_WORD.search(line[-2:]) and (following[0].islower() or not _is_an_entry(line)):
-        return Sign.SPLITS_A_WORD
+    if _SPLIT_WORD.search(line[-2:]):
+        return Sign.ENDS if _ends_in_a_minus(line, following) else Sign.SPLITS_A_WORD
     if not is_prose(line) or _CODE.search(line):
         return Sign.ENDS
     if scripts.ends_a_sentence(line) or _LABEL.match(following):
@@ -77,10 +79,10 @@ def needs(line: Piece, following: Piece) -> float:
     return line.box.width + word * following.box.width / scripts.columns_of(text)
 
 
-def _is_an_entry(line: str) -> bool:
-    """A name with its grade or blood group, which may end in a minus."""
-    words = line.split()
-    return len(words) <= 3 and len(words[-1]) <= 4
+def _ends_in_a_minus(line: str, following: str) -> bool:
+    """That of a grade, of a blood group, or of an amount as ledgers print it."""
+    is_a_grade = following[0].isupper() and _GRADE.fullmatch(line.split()[-1])
+    return bool(is_a_grade or (_DEBIT.search(line[-24:]) and not following[0].islower()))
 
 
 def _are_alike(line: str, following: str) -> bool:

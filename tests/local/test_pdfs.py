@@ -49,6 +49,7 @@ def test_a_mostly_unreadable_pdf_needs_ocr_unless_ocr_is_declined(local, pages):
         ([TEXT, *[Page("2", pictures=[(100, 300, 400, 300)])] * 2], 0),
         ([TEXT, Page("*Oban\n* Mull\n*Iona", "Bullets")], 0),
         ([TEXT, *[scan_with(Text(90, 400, "Thank you", 30), Text(430, 20, "Harbour Ltd"))] * 2], 0),
+        *(([TEXT, scan_with(Text(90, 400, title, 30))], 0) for title in ["Vision 2030", "Civil"]),
         ([TEXT, *[Page(texts=[Text(430, 20, "Left blank on purpose")])] * 2], 0),
         ([TEXT, scan()], 1),
         ([TEXT, scan_with(Text(500, 20, "HARB-000412"))], 1),

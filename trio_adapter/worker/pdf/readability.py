@@ -11,6 +11,7 @@ from trio_adapter.notices import Lack, Notice
 from trio_adapter.worker.pdf.model import Page, Piece
 
 SCAN_COVERS = 3 / 4  # of its page, since a scan that is fitted to other paper leaves margins
+LARGEST_PAGE_NUMBER = 1 / 45  # of the page's longer side. "Vision 2030" in large type is a title.
 LONGEST_STAMP = 120  # characters, which is enough for a court's filing line or a fax's header
 # As shares of the page. The top margin is the narrowest, because titles stand near it.
 TOP_MARGIN, OTHER_MARGINS = 0.05, 0.08
@@ -59,8 +60,10 @@ def says_nothing(page: Page, cells: list[Piece]) -> bool:
     """The cells are at most a page number and a stamp, such as a scanner's name."""
     if sum(len(cell.text) for cell in cells) > LONGEST_STAMP:
         return False
-    rest = "".join(cell.text for cell in cells if not _is_in_the_margin(cell, page))
-    return bool(_PAGE_NUMBER.fullmatch(re.sub(r"\W", "", rest)))
+    rest = [cell for cell in cells if not _is_in_the_margin(cell, page)]
+    if any(cell.size > LARGEST_PAGE_NUMBER * max(page.width, page.height) for cell in rest):
+        return False
+    return bool(_PAGE_NUMBER.fullmatch(re.sub(r"\W", "", "".join(cell.text for cell in rest))))
 
 
 def _is_in_the_margin(cell: Piece, page: Page) -> bool:

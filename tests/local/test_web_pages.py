@@ -24,6 +24,7 @@ ITEMS = "<li>x</li><li>y</li>"
         (f'<ol style="list-style-type: none">{ITEMS}</ol>', ["x", "y"]),
         ("<ol><li style=\"list-style-type: '(k) '\">x</li></ol>", ["(k) x"]),
         (f"<ul>{ITEMS}</ul>", ["x", "y"]),
+        ('<table><tr><td>v<td><ol start="3"><li>x<li> <p>y</ol></table>', ["[v|3. x 4. y]"]),
     ],
 )
 def test_an_item_has_the_marker_that_a_browser_shows(local, page, lines):
@@ -50,6 +51,21 @@ def test_end_tags_that_html_lets_one_omit_are_not_missed(local):
     )
     indexed = local.index(page.encode(), "a.html")
     assert indexed.lines == [*"abcdef", "[g|h] [i|k]", "[j]"]
+
+
+@pytest.mark.parametrize(
+    ("page", "lines"),
+    [
+        (
+            "<table><thead><tr><th>a<th>b<tbody><tr><td>c<td>d<tfoot><tr><td>e<td>f</table>",
+            ["[a|b] [c|d] [e|f]"],
+        ),
+        ("<table><caption>a<tr><td>b<td>c</table>", ["a [b|c]"]),
+        ('<p>450<a name="x"><h1>12</h1><p>b', ["450", "# 12", "b"]),
+    ],
+)
+def test_nor_are_those_before_a_tables_body_or_a_heading(local, page, lines):
+    assert local.index(page.encode(), "a.html").lines == lines
 
 
 def test_figures_that_formatting_keeps_apart_stay_so_in_a_heading(local):

@@ -6,20 +6,25 @@ from contextlib import contextmanager
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
 from docling.backend import html_backend
 
 from trio_adapter.worker import limits
 from trio_adapter.worker.office.numerals import numeral
 
+_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_ROW_GROUPS = {"thead", "tbody", "tfoot"}
+_IN_A_ROW_GROUP = {"caption", "tr", "td", "th"}
 # HTML lets these end where the next begins. Python's parser nests them instead, and Docling then
 # takes quadratic time to undo that.
 _ENDS = {
-    "p": {"p"},
+    **{name: {"p"} for name in ["p", *_HEADINGS]},
     "li": {"li"},
     "option": {"option"},
     **{name: {"dt", "dd"} for name in ("dt", "dd")},
     **{name: {"td", "th"} for name in ("td", "th")},
-    "tr": {"tr", "td", "th"},
+    "tr": _IN_A_ROW_GROUP,
+    **dict.fromkeys(_ROW_GROUPS, _ROW_GROUPS | _IN_A_ROW_GROUP),
 }
 _ENDED_ALONG = {"p", "a", "b", "i", "u", "em", "strong", "font", "small", "span"}
 
@@ -32,7 +37,7 @@ _TYPES = {
 }
 _LIST_STYLE = re.compile(r"(?i)list-style(?:-type)?\s*:\s*(?:(?:in|out)side\s+)?([^;\s!]+)")
 _BULLETS = {"none", "disc", "circle", "square"}
-_FLATTENED = ["h1", "h2", "h3", "h4", "h5", "h6", "caption", "figcaption"]
+_FLATTENED = [*_HEADINGS, "caption", "figcaption"]
 
 
 class Page(BeautifulSoup):
@@ -88,12 +93,21 @@ def _mark_items(list_: Tag) -> None:
     items = [item for item in _items_of(list_) if not _is_left_out(item)]
     step = -1 if list_.has_attr("reversed") else 1
     count = _integer(list_, "start", len(items) if step < 0 else 1)
+    is_in_a_cell = list_.find_parent(["td", "th"])
     for item in items:
         count = _integer(item, "value", count)
         style = _style_of(item) or _style_of(list_) or "decimal"
         if style not in _BULLETS and not style.startswith(("'", '"')):
-            item["style"] = f"list-style-type: '{_marker(count, style)}.'; {item.get('style', '')}"
+            marker = f"{_marker(count, style)}."
+            if is_in_a_cell and (words := item.find(string=_is_shown_text)):
+                words.replace_with(f"{marker} {words.lstrip()}")  # a cell's text has no markers
+                marker = ""
+            item["style"] = f"list-style-type: '{marker}'; {item.get('style', '')}"
         count += step
+
+
+def _is_shown_text(text: str | None) -> bool:
+    return type(text) is NavigableString and bool(text.strip())  # and so no comment or script
 
 
 def _items_of(parent: Tag) -> Iterator[Tag]:

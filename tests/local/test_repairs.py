@@ -142,6 +142,13 @@ NEEDED = {
             "Article III Dues",
         )
     ],
+    "part_words_at_breaks": [
+        (
+            "a.docx",
+            lambda: word(f'<w:p>{run("450")}<w:r><w:br w:type="page"/></w:r>{run("12")}</w:p>'),
+            "450 12",
+        )
+    ],
     "write_out_choices": [("a.docx", lambda: word(DROP_DOWN), "Port: Mull")],
     "part_charts_from_pictures": [("a.docx", with_a_chart_beside_its_picture, "Landings")],
     "write_out_word_drawings": [
@@ -278,6 +285,15 @@ def test_moved_text_is_read_once_wherever_it_is(local):
     texts = [item["text"] for item in document["texts"]]
     assert (texts.count(documents.HEADING), texts.count("Port of Oban")) == (1, 1)
     assert local.index(package, "a.docx").tables[0].rows == documents.TABLE
+
+
+def test_a_shared_formula_that_cannot_be_parsed_costs_no_other_cell(local):
+    book = with_cells(
+        '><f t="shared" ref="A1:A2" si="0">B1+#SPILL!</f>',
+        '><f t="shared" si="0"/>',
+        "><f>1+1</f>",
+    )
+    assert local.index(book, "a.xlsx").text.split()[-3:] == ["=B1+#SPILL!", "=", "=1+1"]
 
 
 def test_a_formula_shows_only_where_its_value_is_missing(local):

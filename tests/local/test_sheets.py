@@ -89,8 +89,23 @@ def test_a_cell_reads_as_its_format_says_where_the_meaning_depends_on_it(local, 
             [["Port", _, "Part", "Stock"], ["Oban", _, (42, "0000"), 4]],
             ["[Port] [Oban]", "[Part|Stock] [0042|4]"],
         ),
+        (
+            [["Item", _, "May", "June"], ["Rope", _, 5, 7], ["Tar", _, 6, 9]],
+            ["[Item|May|June] [Rope|5|7] [Tar|6|9]"],
+        ),
     ],
-    ids=["spacers", "totals", "labels", "other rows", "far", "alike", "years", "dates", "codes"],
+    ids=[
+        "spacers",
+        "totals",
+        "labels",
+        "other rows",
+        "far",
+        "alike",
+        "years",
+        "dates",
+        "codes",
+        "next numbers",
+    ],
 )
 def test_a_spacer_column_is_bridged_and_tables_side_by_side_stay_apart(local, rows, tables):
     assert local.index(workbook(rows), "a.xlsx").lines == ["# Data", *tables]

@@ -77,6 +77,11 @@ def test_boxes_that_form_a_table_are_read_by_rows(local, heights):
     assert shown(local, grid(*rows)) == [text for _, *texts in rows for text in texts]
 
 
+def test_titles_over_lists_keep_them_though_the_file_lists_the_titles_first(local):
+    package = grid((0.5, "Pros", "Cons"), (2, "Fast\nLight", "Loud\nDear"), by_column=False)
+    assert shown(local, package) == ["Pros", "Fast", "Light", "Cons", "Loud", "Dear"]
+
+
 def test_labels_beside_lists_are_read_by_rows(local):
     package = grid((0.5, "Owner", "Ada"), (1, "Risks", "Fog\nIce"), by_column=False)
     assert shown(local, package) == ["Owner", "Ada", "Risks", "Fog", "Ice"]

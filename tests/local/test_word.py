@@ -245,3 +245,13 @@ def test_text_that_is_rightly_skipped_or_respelt_brings_no_warning(local):
     secret = style("Secret", f"<w:rPr>{HIDDEN}</w:rPr>", kind="character")
     assert shown(local, word(f"<w:p>{''.join(pieces)}</w:p>", "", secret)) == ["Shown β"]
     assert local.index(make_docx(), "a.docx").warnings == []
+
+
+def test_text_that_a_merged_cell_covers_brings_no_warning(local):
+    rows = (
+        f"<w:tr><w:tc><w:tcPr><w:vMerge{start}/></w:tcPr>{paragraph('Oban')}</w:tc>"
+        f"<w:tc>{paragraph(fee)}</w:tc></w:tr>"
+        for start, fee in [(' w:val="restart"', "4"), ("", "5")]
+    )
+    table = f"<w:tbl><w:tblGrid><w:gridCol/><w:gridCol/></w:tblGrid>{''.join(rows)}</w:tbl>"
+    assert shown(local, word(table)) == ["[Oban|4] [Oban|5]"]

@@ -49,6 +49,7 @@ REPAIRS = [
     Repair({DOCX}, _WORD_PARTS, word_text.WRAPPED, word_text.unwrap_text),
     Repair({DOCX}, _BODY, word_headings.FORMATTED, word_headings.spell_out_raised_text),
     Repair({DOCX}, _BODY, rb"pStyle|numPr", numbering.write_out_numbers),
+    Repair({DOCX}, _BODY, word_text.BREAKS, word_text.part_words_at_breaks),
     Repair({DOCX}, _BODY, rb":ddList", word_text.write_out_choices),
     Repair({DOCX}, _BODY, rb":chart\s", word_text.part_charts_from_pictures),
     Repair({DOCX}, _BODY, rb":relIds|:textpath", word_text.write_out_word_drawings),

@@ -60,8 +60,19 @@ def _is_used(package: Package, owner: Link, link_id: str) -> bool:
 def _shown_texts(package: Package, part: str) -> Iterator[str]:
     styles = Styles(package, part)
     for text in current(package.parse(part), "t"):
-        if styles.is_shown(text) and not is_in_hidden_shape(text) and not _is_respelt(text):
+        is_seen = styles.is_shown(text) and not is_in_hidden_shape(text) and not _is_covered(text)
+        if is_seen and not _is_respelt(text):
             yield text.text or ""
+
+
+def _is_covered(text: Element) -> bool:
+    """By a merged cell that begins above it, or on a slide also to its left."""
+    for cell in text.iterancestors("{*}tc"):
+        merge = find(cell, "tcPr/vMerge")
+        is_continued = merge is not None and attribute(merge, "val") != "restart"
+        if is_continued or {cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"}:
+            return True
+    return False
 
 
 def _is_respelt(text: Element) -> bool:

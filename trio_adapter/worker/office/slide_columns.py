@@ -62,7 +62,8 @@ def group_titled_columns(package: Package, part: str) -> None:
 def _titled_columns(boxes: list[Box]) -> list[tuple[Box, Box]]:
     """Positions alone cannot tell these from a table of boxes, so the file must say more.
 
-    Either the layout has made both boxes, or the file lists each title right before its body.
+    The layout has made both boxes, the file lists each title right before its body, or every
+    body in the row has several paragraphs and so is no label.
     """
     under = {
         box: min(below, key=lambda each: each.top)
@@ -79,7 +80,8 @@ def _titled_columns(boxes: list[Box]) -> list[tuple[Box, Box]]:
         goes_on = (under.get(body) in in_rows and under[body] not in bodies) or any(
             under.get(over) is title and over not in bodies.values() for over in in_rows
         )
-        return boxes.index(body) == boxes.index(title) + 1 and not goes_on
+        are_lists = all(box.paragraphs > 1 for box in boxes if box is body or box.is_beside(body))
+        return (are_lists or boxes.index(body) == boxes.index(title) + 1) and not goes_on
 
     titles = [title for title, body in bodies.items() if is_stated(title, body)]
     return [(title, bodies[title]) for title in titles if any(map(title.is_beside, titles))]

@@ -9,6 +9,7 @@ from itertools import pairwise
 from docling.backend.msexcel_backend import ExcelTable
 
 WIDEST_SPACER = 2  # columns
+_YEARS = range(1900, 2100)
 
 Values = Callable[[int, int], object]  # of the sheet, by row and column from 0
 
@@ -45,7 +46,8 @@ def _has_labels(table: ExcelTable, left: ExcelTable, value_at: Values) -> bool:
         return True
     # Numbers are labels too if they lead a table as the left one's do, or count as years do.
     is_headed_alike = table.data[0].text == left.data[0].text != ""
-    is_a_count = {b - a for a, b in pairwise(numbers)} in ({1}, {-1})
+    is_no_chance = len(numbers) > 2 or all(number in _YEARS for number in numbers)
+    is_a_count = is_no_chance and {b - a for a, b in pairwise(numbers)} in ({1}, {-1})
     return table.num_cols > 1 and (is_headed_alike or is_a_count)
 
 

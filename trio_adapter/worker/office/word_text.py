@@ -16,6 +16,7 @@ from trio_adapter.worker.office.package import Package
 from trio_adapter.worker.office.word_styles import Styles, add_run, put_in_list, value
 
 WRAPPED = rb"<w:(?:dir|bdo|customXml|ruby)[\s>]"
+BREAKS = rb"w:type=.(?:page|column)\b"
 _BULLETS = 2**31 - 1  # a list that no document defines, which Docling takes for bullets
 
 
@@ -38,6 +39,19 @@ def unwrap_text(package: Package, part: str) -> None:
     etree.strip_elements(root, beside(root, "ruby"), beside(root, "customXmlPr"))
     etree.strip_tags(root, *(beside(root, name) for name in ("dir", "bdo", "customXml")))
     package.store(part, root)
+
+
+def part_words_at_breaks(package: Package, part: str) -> None:
+    """Docling puts nothing in the place of a page or column break, and makes 45012 of 450, 12."""
+    root, is_edited = package.parse(part), False
+    for paragraph in root.iter("{*}p"):
+        pieces = list(paragraph.iter("{*}t", "{*}br"))
+        for piece in pieces[1:-1]:
+            if attribute(piece, "type") in {"page", "column"}:
+                piece.attrib.clear()  # which leaves a line break
+                is_edited = True
+    if is_edited:
+        package.store(part, root)
 
 
 def write_out_choices(package: Package, part: str) -> None:

@@ -1,5 +1,7 @@
 """HTML is indexed as a browser shows it, in whichever kind of file it stands."""
 
+import re
+
 import pytest
 
 from tests.local.packages import epub
@@ -84,3 +86,9 @@ def test_markdown_keeps_its_paragraphs_its_raised_text_and_its_code(local, openi
     indexed = local.index(text.encode(), "a.md")
     assert indexed.lines[:3] == ["Fee 104", "105 kg", "10<sup>5</sup>"]
     assert indexed.text.count(code) == 3
+
+
+def test_a_list_in_a_cell_is_not_numbered_twice_in_the_markdown(local):
+    page = f'<table><tr><td>v<td><ol start="3">{ITEMS}</ol></table>'
+    markdown = local.bundle(page.encode(), "a.html").read("a.md").decode()
+    assert re.findall(r"\d\.", markdown) == ["3.", "4."]

@@ -93,16 +93,17 @@ def _mark_items(list_: Tag) -> None:
     items = [item for item in _items_of(list_) if not _is_left_out(item)]
     step = -1 if list_.has_attr("reversed") else 1
     count = _integer(list_, "start", len(items) if step < 0 else 1)
-    is_in_a_cell = list_.find_parent(["td", "th"])
+    if is_in_a_cell := bool(list_.find_parent(["td", "th"])):
+        list_.name = "ul"  # A cell's text has no markers, so they are written into its items.
     for item in items:
         count = _integer(item, "value", count)
         style = _style_of(item) or _style_of(list_) or "decimal"
         if style not in _BULLETS and not style.startswith(("'", '"')):
             marker = f"{_marker(count, style)}."
             if is_in_a_cell and (words := item.find(string=_is_shown_text)):
-                words.replace_with(f"{marker} {words.lstrip()}")  # a cell's text has no markers
-                marker = ""
-            item["style"] = f"list-style-type: '{marker}'; {item.get('style', '')}"
+                words.replace_with(f"{marker} {words.lstrip()}")
+            else:
+                item["style"] = f"list-style-type: '{marker}'; {item.get('style', '')}"
         count += step
 
 

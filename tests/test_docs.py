@@ -19,12 +19,12 @@ def test_every_setting_cause_and_metric_is_documented():
     for cause in errors.Failure.__subclasses__():
         assert f"| `{cause.label()}` | {cause.message} |" in page("api")
     for family in metrics.REGISTRY._collector_to_names:
-        assert f"`{family.describe()[0].name.removeprefix('docling_adapter_')}" in page("metrics")
+        assert f"`{family.describe()[0].name.removeprefix('docling_adapter_')}" in page("api")
 
 
 def test_the_alerts_select_series_that_exist_from_the_start():
-    alerts = re.findall(r'expr: \S*?(docling_\w+)(?:\{(\w+)=~?"(.+?)"\})?', page("metrics"))
-    assert len(alerts) == page("metrics").count("- alert:") > 0
+    alerts = re.findall(r'expr: \S*?(docling_\w+)(?:\{(\w+)=~?"(.+?)"\})?', page("api"))
+    assert len(alerts) == page("api").count("- alert:") > 0
     series = metrics.REGISTRY.restricted_registry([name for name, _, _ in alerts])
     text = generate_latest(series).decode()
     for name, label, values in alerts:
@@ -32,8 +32,19 @@ def test_the_alerts_select_series_that_exist_from_the_start():
             assert (f'\n{name}{{{label}="{value}"}} ' if label else f"\n{name} ") in text
 
 
-def test_every_test_that_the_deadlines_page_cites_exists():
-    source = "".join(file.read_text() for file in (ROOT / "tests").rglob("test_*.py"))
-    cited = re.findall(r"`(test_\w+)`", page("deadlines"))
-    assert cited
-    assert [name for name in cited if f"def {name}(" not in source] == []
+def test_every_link_leads_to_a_page_and_a_heading():
+    def anchors(file):
+        headings = re.findall(r"^#+ (.+)", file.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+    pages = [ROOT / "README.md", ROOT / "NOTES.md", *(ROOT / "docs").glob("*.md")]
+    links = [
+        (file, path, anchor)
+        for file in pages
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", file.read_text())
+    ]
+    assert links
+    for file, path, anchor in links:
+        target = file.parent / path if path else file
+        assert target.exists(), (file.name, path)
+        assert not anchor or anchor in anchors(target), (file.name, path, anchor)

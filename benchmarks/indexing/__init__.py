@@ -1,1 +1,1 @@
-"""What LightRAG indexes of each file type, by parser and by Docling. See docs/lightrag.md."""
+"""What LightRAG indexes of each file type, by parser and by Docling. See docs/measurements.md."""

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.indexing ` prints two short Markdown tables, or with `--full` all."""
+"""`python -m benchmarks.indexing` prints two short Markdown tables, or with `--full` all."""
 
 import argparse
 import json

@@ -249,7 +249,7 @@ def test_without_a_hand_over_documents_fail_as_the_docs_say_and_are_recovered(st
     batch.finish()
     print("\n".join(batch.failures()))
     assert len(batch.failures()) == batch.states().count("failed") == len(batch.missing()) > 0
-    page = (ROOT / "docs/deploying.md").read_text()
+    page = (ROOT / "docs/lightrag.md").read_text()
     for message in batch.failures():
         assert re.sub("[0-9a-f]{32}", "ID", message).partition("payload=")[0] in page
 

@@ -4,6 +4,7 @@ Three things are replaced: the ports, the installations and the language model.
 """
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -50,7 +51,7 @@ def respond(request):
 @pytest.fixture
 def clone(tmp_path):
     """What make needs of a clone, with this environment as the `.venv` that it has installed."""
-    for name in ("Makefile", "pyproject.toml", "tests"):
+    for name in ("Makefile", "pyproject.toml"):
         (tmp_path / name).symlink_to(ROOT / name)
     venv = tmp_path / ".venv"
     venv.mkdir()
@@ -76,6 +77,7 @@ def test_the_recipe_ends_in_an_answer_from_the_sample(clone, version):
             ["sh", "-ec", lines],
             clone / f"{name}.log",
             MAKEFLAGS="",
+            PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             NO_PROXY="127.0.0.1",
             no_proxy="127.0.0.1",
             TMPDIR=clone,
@@ -89,6 +91,8 @@ def test_the_recipe_ends_in_an_answer_from_the_sample(clone, version):
 
     serve, start_lightrag, ask = recipe("Ask LightRAG a question")
     assert re.search(INSTALLATION, start_lightrag)
+    if version == "1.5.4":  # the other way to start the adapter is tried with the other LightRAG
+        serve = re.search("# or: (.+)", serve)[1]
     with (
         Loopback(respond) as model,
         terminal("adapter", serve) as adapter,
@@ -102,7 +106,7 @@ def test_the_recipe_ends_in_an_answer_from_the_sample(clone, version):
         assert user.returncode == 0, shown
         assert '"response":"The ferry Kittiwake left at dawn.' in shown
 
-        # LightRAG can read a DOCX by itself, so the answer alone does not show the way it came.
+        # LightRAG can read Markdown by itself, so the answer alone does not show the way it came.
         metrics = httpx.get(f"http://127.0.0.1:{ports['8000']}/metrics", trust_env=False).text
         assert 'outcomes_total{cause="delivered"} 1.0' in metrics
         commands = [each.cmdline() for each in psutil.Process(adapter.pid).children(recursive=True)]

@@ -36,6 +36,8 @@ def test_notes_above_the_header_become_text(local, above, notes):
         (",Fee\nTern,5\n", ["[|Fee] [Tern|5]"]),
         ("Boat,,\nTern,4,5\nGull,6,7\n", ["[Boat||] [Tern|4|5] [Gull|6|7]"]),
         ("Boat,Port\nTern,Oban,late\n", ["[Boat|Port|] [Tern|Oban|late]"]),
+        ("Boat,Ports\nTern,a,b,c\nGull,d,e,f\n", ["[Boat|Ports||] [Tern|a|b|c] [Gull|d|e|f]"]),
+        ("Fees, May\na,b,c,d\nx,1,2,3\n", ["Fees May", "[a|b|c|d] [x|1|2|3]"]),
         (",2024,\nItem,Plan,Real\nIce,1,2\n", ["[|2024|] [Item|Plan|Real] [Ice|1|2]"]),
         ("Boat,Fee,Note\nTern,4\nGull,5,a;b\n", ["[Boat|Fee|Note] [Tern|4|] [Gull|5|a;b]"]),
         ("Start\n07:30\n08:15\n", ["[Start] [07:30] [08:15]"]),

@@ -99,6 +99,11 @@ def _notes(rows: list[Row]) -> list[Row]:
     signs = [
         all(_width(note) <= usual / 2 for note in notes),
         not _width(notes[-1]),
-        not any(_FIGURE.fullmatch(c) and not _PERIOD.fullmatch(c.strip()) for c in rows[start]),
+        # In a table of nothing but words, a row without figures is nothing special.
+        not _has_figure(rows[start]) and (_width(notes[-1]) < 2 or any(map(_has_figure, rows))),
     ]
     return notes if sum(signs) >= 2 else []
+
+
+def _has_figure(row: Row) -> bool:
+    return any(_FIGURE.fullmatch(cell) and not _PERIOD.fullmatch(cell.strip()) for cell in row)

@@ -6,16 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.bundle import cases
+from tests.bundle.items import document, item, origin
+from tests.bundle.mending import notices_for
 from tests.paged import paged_json
 from trio_adapter.bundle.pages import Pages
 from trio_adapter.notices import Lack, Notice, without_repeats
+from trio_adapter.settings import Recovery
 
 
-def empty_pages(content, step=4096):
+def empty_pages(content, step=4096, left_out=()):
     pages = Pages()
     chunks = [content[:400], *(content[at : at + step] for at in range(400, len(content), step))]
     assert b"".join(pages.watch(chunks)) == content
-    return pages.empty
+    return pages.empty(left_out)
 
 
 @given(
@@ -25,7 +29,9 @@ def empty_pages(content, step=4096):
 )
 def test_exactly_the_pages_without_an_item_are_named_wherever_the_stream_is_cut(plan, step, indent):
     expected = tuple(number for number, item in enumerate(plan, 1) if item is None)
-    assert empty_pages(paged_json(plan, indent=indent), step) == expected
+    content, every_page = paged_json(plan, indent=indent), tuple(range(1, len(plan) + 1))
+    assert empty_pages(content, step) == expected
+    assert empty_pages(content, step, left_out=every_page) == every_page  # none counts twice
 
 
 @pytest.mark.parametrize(
@@ -40,6 +46,21 @@ def test_exactly_the_pages_without_an_item_are_named_wherever_the_stream_is_cut(
 )
 def test_an_empty_sheet_or_slide_is_no_unread_page(mimetype, expected):
     assert empty_pages(paged_json(["picture", None], mimetype)) == expected
+
+
+def test_a_page_is_named_if_its_only_item_was_a_logo_that_is_left_out():
+    logos = [cases.picture(number, page=number + 1) for number in range(4)]
+    bundle = document(
+        *logos,
+        item("texts/0", "text", text="Said", prov=logos[2]["prov"]),
+        files=cases.FILES,
+        origin=origin("application/pdf"),
+        pages={number: {"page_no": number} for number in range(1, 6)},
+    )
+    assert notices_for(bundle) == [Notice(Lack.EMPTY_PAGES, (2, 4, 5))]
+    assert notices_for(bundle, adapter_recover_text=Recovery.OFF) == [
+        Notice(Lack.EMPTY_PAGES, (5,))
+    ]
 
 
 def test_text_that_looks_like_the_json_is_only_text():

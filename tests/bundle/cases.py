@@ -4,12 +4,14 @@ from tests import documents
 from tests.bundle.items import cell, document, item, line, origin, table_data
 
 HTML, MARKDOWN = origin("text/html", "a.html"), origin("text/markdown", "a.md")
+MARKDOWN_AS_HTML = origin("text/html", "A.MD")
 _STYLES = {
     "": {},
     "b": {"formatting": {"bold": True}},
     "s": {"formatting": {"strikethrough": True}},
     "sup": {"formatting": {"script": "super"}},
     "bold sup": {"formatting": {"script": "super", "bold": True}},
+    "struck sup": {"formatting": {"script": "super", "strikethrough": True}},
     "sub": {"formatting": {"script": "sub"}},
     "formula": {"label": "formula"},
 }
@@ -69,9 +71,10 @@ def picture(number, page, left=10, file="logo.png", **members):
     return item(f"pictures/{number}", "picture", prov=[place], image=image, **members)
 
 
-def pictures(*placings):
+def pictures(*placings, **members):
     """Each is a page, and perhaps a distance from the left and a file."""
-    return document(*(picture(n, *each) for n, each in enumerate(placings)), files=FILES)
+    items = (picture(n, *each) for n, each in enumerate(placings))
+    return document(*items, files=FILES, **members)
 
 
 def a_table_and_a_picture_on_each_page(top_of_table):
@@ -93,6 +96,9 @@ LINES = {
     "a number and a fraction": (in_html("450|b", ".12"), "450 .12"),
     "a stop between numbers": (in_html("450", ".|b", "12"), "450. 12"),
     "a currency between numbers": (in_html("450$", "12|b"), "450$ 12"),
+    "a currency after its amount": (in_html("for 12\u00a0€", "450|b"), "for 12 € 450"),
+    "a bold currency after its amount": (in_html("12 ", "€|b", "450"), "12 € 450"),
+    "a dollar after a year": (in_html("in 2020 $", "450|b"), "in 2020 $450"),
     "a share between numbers": (in_html("450|b", "%12"), "450 %12"),
     "an apostrophe between words": (in_html("Gina", "'|b", "Hal"), "Gina' Hal"),
     "a word that starts like a possessive": (in_html("Gina|b", "'sup"), "Gina 'sup"),
@@ -101,6 +107,7 @@ LINES = {
     "English quotes": (in_html("a \u201c", "tern|b", "\u201d, b"), "a \u201ctern\u201d, b"),
     "a quotation on the next line": (in_html("140", '"', "tern|b", '"'), '140 "tern"'),
     "a quotation on the line before": (in_html('"', "tern|b", '"', "140"), '"tern" 140'),
+    "a quotation after inches": (in_html('a 12" "', "tern|b", '".'), 'a 12" "tern".'),
     "German quotes": (in_html("\u201e", "Tag|b", "\u201c und"), "\u201eTag\u201c und"),
     "Chinese marks": (in_html("说\u201c", "好|b", "\u201d\uff0c走"), "说\u201c好\u201d\uff0c走"),
     "signs": (in_html("€", "5|b", " or ", "12|b", "%"), "€5 or 12%"),
@@ -108,6 +115,7 @@ LINES = {
     "raised": (in_html("10", "5 |sup", "14|sup", "C"), "10<sup>5</sup> <sup>14</sup>C"),
     "lowered": (in_html("H", "2|sub", "O"), "H<sub>2</sub>O"),
     "raised and partly bold": (in_word("x", "1|sup", "2|bold sup"), "x<sup>12</sup>"),
+    "a corrected exponent": (in_word("10", "5|struck sup", "6|sup"), "10<sup>5</sup><sup>6</sup>"),
     "raised by Docling already": (in_html("10|b", "<sup>5</sup>"), "10<sup>5</sup>"),
     "a raised space": (in_word("a", " |sup", "b"), "a b"),
     "a raised paragraph": (
@@ -134,13 +142,13 @@ CELLS = {
     "struck out": (in_cell("3045", ["30|s", "45"], origin=HTML), "[30 45]"),
     "two paragraphs": (in_cell("45012", ["450"], ["12"], origin=HTML), "[450 12]"),
     "a number in HTML": (in_cell("12,500", ["1", "2|b", ",500"], origin=HTML), "[12,500]"),
-    "two lines in Markdown": (in_cell("45012", ["450", "12|b"], origin=MARKDOWN), "[450 12]"),
+    "a number in Markdown": (in_cell("12,500", ["1", "2|b", ",500"], origin=MARKDOWN), "[12,500]"),
     "a line in Markdown that ends in a tag": (
-        in_cell("m<sup>2</sup>12", ["m<sup>2</sup>", "12|b"], origin=MARKDOWN),
+        in_cell("m<sup>2</sup>12", ["m<sup>2</sup>", "12|b"], origin=MARKDOWN_AS_HTML),
         "[m<sup>2</sup> 12]",
     ),
     "two lines in Markdown that was read as HTML": (
-        in_cell("45012", ["450", "12|b"], origin=origin("text/html", "A.MD")),
+        in_cell("45012", ["450", "12|b"], origin=MARKDOWN_AS_HTML),
         "[450 12]",
     ),
     "a line that the text lacks": (
@@ -159,6 +167,15 @@ PICTURES = {
     "a photo on each page": (pictures(*([n, 10, f"photo-{n}.png"] for n in range(3))), so_many(3)),
     "ticks in a row": (pictures(*([n, x] for n in range(3) for x in (10, 90))), so_many(6)),
     "a tick for yes or no": (pictures([1], [2], [3, 90], [4], [5]), so_many(5)),
+    "a green light, and once a red one": (
+        pictures([1], [2], [3, 10, "photo-0.png"], [4], [5]),
+        so_many(5),
+    ),
+    "a logo where the cover has a photo": (
+        pictures([1, 10, "photo-0.png"], [2], [3], [4]),
+        so_many(2),
+    ),
+    "a logo that a vision model has read": (pictures([1], [2], [3], origin=None), so_many(1)),
     "in places unknown": (pictures([1, 0], [2, 0], [3, 0]), so_many(3)),
     "with captions": (
         document(

@@ -25,7 +25,9 @@ def _styles(joint):
 
 def _is_a_cut_word(fault, format_, has_html):
     is_cut = fault.kind == "split" and fault.joint.kind in {"cut word", "cut number"}
-    return is_cut and (format_ == "md" or (format_, fault.joint.places) == ("html", {"line"}))
+    if format_ == "md":  # A cell has a text of its own, which shows where the spaces are.
+        return is_cut and (has_html or fault.joint.places != {"cell"})
+    return is_cut and (format_, fault.joint.places) == ("html", {"line"})
 
 
 def _is_in_a_flat_heading(fault, format_, has_html):

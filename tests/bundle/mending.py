@@ -47,6 +47,12 @@ def mend(bundle, handle=Handle, **options):
     return bytes(content), outcome
 
 
+def notices_for(bundle, **settings):
+    content = bytearray(bundle)
+    given = DEFAULTS.model_copy(update=settings)
+    return check_and_mend(given, lambda: Handle(content), lambda: None)
+
+
 def json_of(bundle):
     return zipfile.ZipFile(io.BytesIO(bundle)).read("a.json")
 

@@ -95,6 +95,10 @@ TEXTS = {
         "It is un**believ**able: 1**2**,500 *in* all, `a`/`b`.",
         ["It is un believ able: 1 2 ,500 in all, a / b."],
     ),
+    "cells.md": (
+        "| 1**2**,500 | E-**Mail** |\n|---|---|\n| 公司**收入**为 | **450**<br>12 |",
+        ["[12,500|E-Mail] [公司收入为|450<br>12]"],
+    ),
     "steps.md": ("1. Open **it** now\n2. Shut (*both*)", ["1. Open it now", "2. Shut (both)"]),
     "menu.html": (
         PAGE.format('<p><a href="/a">Home</a><a href="/b">Shop</a> <b>One</b><br>Two</p>'),

@@ -11,8 +11,7 @@ import pytest
 
 from tests.bundle import cases, huge
 from tests.bundle.items import document, item
-from tests.bundle.mending import DEFAULTS, json_of, mend
-from tests.harness.disk import Handle
+from tests.bundle.mending import json_of, mend, notices_for
 from tests.peers.adapter import run
 from tests.peers.docling import zip_of
 from trio_adapter.bundle import check, mending
@@ -28,12 +27,6 @@ BUNDLE = document(
     files=cases.FILES,
 )
 PATHS_ONLY, _ = mend(BUNDLE, adapter_recover_text=Recovery.OFF)
-
-
-def notices_for(bundle, **settings):
-    content = bytearray(bundle)
-    given = DEFAULTS.model_copy(update=settings)
-    return check.check_and_mend(given, lambda: Handle(content), lambda: None)
 
 
 def test_only_a_skipped_recovery_gives_a_notice():

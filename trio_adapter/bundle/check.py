@@ -41,7 +41,8 @@ def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoi
     with open_result() as result:
         if result.seek(0, io.SEEK_END) > settings.adapter_max_result_bytes:
             raise errors.ResultTooLarge
-    return [Notice(Lack.EMPTY_PAGES, pages.empty), *notices] if pages.empty else notices
+    empty = pages.empty(left_out=mending.logo_pages)
+    return [Notice(Lack.EMPTY_PAGES, empty), *notices] if empty else notices
 
 
 def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:

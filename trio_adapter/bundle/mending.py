@@ -39,6 +39,7 @@ class Mending:
         self._opener = opener
         self._checkpoint = checkpoint
         self._pictures = pictures
+        self.logo_pages: list[int] = []  # one for each logo that recovery has left out
 
     def mend(self, bundle: ZipFile, document: ZipInfo, recovery_due: float) -> list[Notice]:
         """A recovery that cannot be done costs no document: a notice says why it was skipped."""
@@ -73,9 +74,10 @@ class Mending:
         chunks = partial(content_of, bundle, document, _READING_CHUNK)
         source = Source(chunks, document.file_size, checkpoint)
         wants_notes = self._settings.adapter_recover_text is Recovery.ALL
-        if new_json := plan(source, Images(file_at), wants_notes):
-            self._rewrite(bundle, document, new_json)
-        return bool(new_json)
+        if planned := plan(source, Images(file_at), wants_notes):
+            self._rewrite(bundle, document, planned.new_json)
+            self.logo_pages = planned.logo_pages
+        return bool(planned)
 
     def _rewrite(self, bundle: ZipFile, document: ZipInfo, new_json: NewJson) -> None:
         def new_content(old: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:

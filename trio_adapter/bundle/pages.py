@@ -1,6 +1,7 @@
 """Finds the pages of a PDF or an image that stand in Docling's JSON with no item on them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 MOST_PAGES = 100_000  # bounds the memory. Later pages are not looked at.
@@ -20,25 +21,30 @@ class Pages:
 
     def __init__(self) -> None:
         self._listed: set[int] = set()
-        self._with_items: set[int] = set()
+        self._items_on: Counter[int] = Counter()
 
-    @property
-    def empty(self) -> tuple[int, ...]:
-        return tuple(sorted(self._listed - self._with_items))
+    def empty(self, left_out: Iterable[int] = ()) -> tuple[int, ...]:
+        """`left_out` has the page of each item that no longer counts."""
+        return tuple(sorted(self._listed.difference(self._items_on - Counter(left_out))))
 
     def watch(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """Passes the JSON through. Its origin stands in the first chunk, before any item."""
         is_paged, tail = None, b""
         for chunk in chunks:
             if is_paged is None:
-                # What a vision model has read has no origin, and is always a PDF or an image.
+                # Without an origin it is what a vision model has read, or has no pages, as LaTeX.
                 is_paged = not _OTHER_ORIGIN.search(chunk)
             if is_paged:
-                self._note(text := tail + chunk)
+                self._note(text := tail + chunk, known=tail)
                 tail = text[-_LONGEST_MATCH:]
             yield chunk
 
-    def _note(self, text: bytes) -> None:
-        for digits, follower in set(_PAGE_NUMBER.findall(text)):
-            if (number := int(digits)) <= MOST_PAGES:
-                (self._listed if follower == b"}" else self._with_items).add(number)
+    def _note(self, text: bytes, known: bytes) -> None:
+        found = Counter(_PAGE_NUMBER.findall(text)) - Counter(_PAGE_NUMBER.findall(known))
+        for (digits, follower), times in found.items():
+            if (number := int(digits)) > MOST_PAGES:
+                continue
+            if follower == b"}":
+                self._listed.add(number)
+            else:
+                self._items_on[number] += times

@@ -109,8 +109,8 @@ def _respelled(document: Document, text: str, found: list[_Phrase]) -> str:
         stretches[-1].append(gap)
         if gap:
             spacing.part()
-        # In Markdown a cell's text can be just its pieces run together, which proves nothing.
-        did_touch = _line_of(phrase.part) == line and not document.is_markdown
+        # Markdown loses a cell's `<br>` on its way to HTML, so there the text proves nothing.
+        did_touch = _line_of(phrase.part) == line and not document.is_markdown_read_as_html
         is_apart = not spacing.continues(phrase.part, words, did_touch)
         if phrase.leaves or (is_apart and done and not gap):
             stretches.append([])

@@ -121,10 +121,9 @@ class Document:
         self.pieces_carry_spaces = (1, int(version[1])) >= _FIRST_SCHEMA_WITH_SPACES
         origin = self._root.get("origin") or {}
         self.mimetype = origin.get("mimetype")
-        # Docling calls a Markdown file with any HTML in it, even a comment, a web page.
-        self.is_markdown = self.mimetype == "text/markdown" or (
-            self.mimetype == "text/html" and str(origin.get("filename")).lower().endswith(_MARKDOWN)
-        )
+        # Docling calls a Markdown file with a block of HTML in it, even a comment, a web page.
+        is_named_markdown = str(origin.get("filename")).lower().endswith(_MARKDOWN)
+        self.is_markdown_read_as_html = self.mimetype == "text/html" and is_named_markdown
         self.body = Node("#/body", "body", 0, self._root["body"], "", "body")
         self.edits = Edits()
         self._root_spot = Spot(values.root_page, (0,))

@@ -52,7 +52,8 @@ def _runs(document: Document, pieces: Iterable[Node]) -> Iterator[tuple[list[Nod
             yield run, "".join(texts)
             run, texts = [], []
         if (tag := tag_of(piece.item)) and (words := text.strip()):
-            if did_touch and run and texts[-1].endswith(f"</{tag}>"):
+            is_alike = did_touch and run and is_struck(run[-1]) == is_struck(piece)
+            if is_alike and texts[-1].endswith(f"</{tag}>"):
                 texts[-1], opening = texts[-1].removesuffix(f"</{tag}>"), ""
             else:
                 opening = f"<{tag}>"

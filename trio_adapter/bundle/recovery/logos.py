@@ -1,6 +1,7 @@
 """A picture that stands in the same place on page after page is indexed once.
 
-One that repeats for a reason, as a tick does, lies in a table or has other places on those pages.
+One that repeats for a reason, as a tick does, lies in a table, has other places on those pages, or
+takes turns with another picture in its place.
 """
 
 from collections import Counter, defaultdict
@@ -13,10 +14,12 @@ from trio_adapter.bundle.recovery.document import NOTES, Document, Json, Node
 _LEAST_PAGES = 3
 _MOST_PICTURES = 20_000  # bounds the memory. With more, all stay.
 
+_Box = tuple[float, ...]  # rounded: the least x and y, then the greatest
+
 
 class _Placing(NamedTuple):
     page: int
-    box: tuple[float, ...]  # rounded: the least x and y, then the greatest
+    box: _Box
     item: int  # its index
 
 
@@ -36,15 +39,18 @@ class Logos:
             if self._count <= _MOST_PICTURES:
                 self._placings[image] += placings
 
-    def hide_repeats(self) -> None:
-        logos = list(filter(None, map(_as_a_logo, self._placings.values())))
+    def hide_repeats(self) -> list[int]:
+        """Returns the page of each picture that it hides."""
+        taken = {(each.page, each.box) for each in chain.from_iterable(self._placings.values())}
+        logos = [logo for each in self._placings.values() if (logo := _as_a_logo(each, taken))]
         if not logos or self._count > _MOST_PICTURES:
-            return
+            return []
         in_tables = self._in_tables(chain.from_iterable(logos))
-        for logo in filter(in_tables.isdisjoint, logos):
-            for repeat in logo[1:]:
-                spot = self._document.spot_at("pictures", repeat.item)
-                self._document.edits.update(spot, content_layer="invisible")
+        repeats = [each for logo in filter(in_tables.isdisjoint, logos) for each in logo[1:]]
+        for repeat in repeats:
+            spot = self._document.spot_at("pictures", repeat.item)
+            self._document.edits.update(spot, content_layer="invisible")
+        return [repeat.page for repeat in repeats]
 
     def _has_notes(self, picture: Node) -> bool:
         labels = (child.label for child in self._document.children(picture))
@@ -78,21 +84,28 @@ def _lies_in(inner: _Placing, outer: _Placing) -> bool:
     )
 
 
-def _as_a_logo(placings: list[_Placing]) -> list[_Placing]:
+def _as_a_logo(placings: list[_Placing], taken: set[tuple[int, _Box]]) -> list[_Placing]:
     """Those of one image in which it is a logo. A cover may have it in a place of its own."""
     pages_of = defaultdict(set)
     for placing in placings:
         pages_of[placing.box].add(placing.page)
     usual = {box: pages for box, pages in pages_of.items() if len(pages) >= _LEAST_PAGES}
     times_on = Counter(placing.page for placing in placings)
-    if all(_is_running(pages, times_on) for pages in usual.values()):
+    if all(_is_running(box, pages, times_on, taken) for box, pages in usual.items()):
         return [placing for placing in placings if placing.box in usual]
     return []
 
 
-def _is_running(pages: set[int], times_on: Counter[int]) -> bool:
-    """Whether most pages from the first to the last have the image here, and none elsewhere."""
+def _is_running(
+    box: _Box, pages: set[int], times_on: Counter[int], taken: set[tuple[int, _Box]]
+) -> bool:
+    """Most pages from the first to the last have the image here, and none has it elsewhere.
+
+    Nor has any of them another image here. `taken` has the page and box of every picture.
+    """
     # A book has its logo in one place on the left pages, and in another on the right ones.
     step = 2 if len({page % 2 for page in pages}) == 1 else 1
     span = range(min(pages), max(pages) + 1, step)
-    return 2 * len(pages) > len(span) and all(times_on[page] == (page in pages) for page in span)
+    return 2 * len(pages) > len(span) and all(
+        times_on[page] == (page in pages) == ((page, box) in taken) for page in span
+    )

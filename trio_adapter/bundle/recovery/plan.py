@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 from trio_adapter.bundle.long_json.edits import Edits
 from trio_adapter.bundle.long_json.source import OverLimit, Source
@@ -16,6 +17,11 @@ from trio_adapter.bundle.recovery.walk import Walk
 NewJson = Callable[[], Iterator[bytes]]
 
 
+class Plan(NamedTuple):
+    new_json: NewJson
+    logo_pages: list[int]  # one for each logo that is left out
+
+
 class OutOfTime(Exception):
     """For a source's checkpoint to raise, when recovery has had its time."""
 
@@ -24,7 +30,7 @@ class Bug(Exception):
     """Recovery failed on a sound document. Its cause is the exception that was raised."""
 
 
-def plan(source: Source, images: Images, wants_notes: bool) -> NewJson | None:
+def plan(source: Source, images: Images, wants_notes: bool) -> Plan | None:
     """None if nothing is to recover.
 
     It and its result raise `NotUnderstood`, `OverLimit`, `OutOfTime`, `Bug` and the disk's errors.
@@ -36,8 +42,8 @@ def plan(source: Source, images: Images, wants_notes: bool) -> NewJson | None:
             raise NotUnderstood from None
     with _telling_why(values):
         document = Document(values)
-        Walk(document, images, wants_notes).run()
-    return partial(_write, values, document.edits) if document.edits else None
+        logo_pages = Walk(document, images, wants_notes).run()
+    return Plan(partial(_write, values, document.edits), logo_pages) if document.edits else None
 
 
 def _write(values: Values, edits: Edits) -> Iterator[bytes]:

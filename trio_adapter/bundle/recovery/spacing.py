@@ -9,6 +9,10 @@ from trio_adapter.bundle.recovery.document import Node, tag_of
 _DOUBLE_QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'
 _QUOTES = _DOUBLE_QUOTES + "'\u2018\u2019\u2039\u203a"
 _STOPS = ".,;:!?%\u2030\u2026\u3001\u3002\uff01\uff05\uff0c\uff1a\uff1b\uff1f"
+_DOUBLE_QUOTE = re.compile(f"[{_DOUBLE_QUOTES}]")
+# The sign in "12 €" ends an amount. These three stand before theirs, as in "in 2020 $450".
+_AMOUNT_AND_SIGN = re.compile(r"[\d>](\s+[^$£¥]|.)$")  # ">" ends a raised digit
+_ENDING = 16  # characters
 _POSSESSIVE = re.compile(r"['\u2019]s\b")
 
 
@@ -17,8 +21,8 @@ class Spacing:
 
     def __init__(self) -> None:
         self._before: Node | None = None
-        self._ending = ""  # the last two characters
-        self._quotes = 0
+        self._ending = ""  # of all that came so far
+        self._is_in_quotes = False
 
     def part(self) -> None:
         """For when something is known to stand before the next piece."""
@@ -27,8 +31,11 @@ class Spacing:
     def continues(self, piece: Node, text: str, did_touch: bool) -> bool:
         """`did_touch` says that nothing, not even the end of a line, can have stood before it."""
         continues = bool(self._before and self._closes_up(self._before, piece, text, did_touch))
-        self._before, self._ending = piece, (self._ending * continues + text)[-2:]
-        self._quotes += sum(map(text.count, _DOUBLE_QUOTES))
+        self._before = piece
+        self._ending = (self._ending + ("" if continues else " ") + text)[-_ENDING:]
+        for quote in _DOUBLE_QUOTE.finditer(text):
+            may_be_inches = text[quote.start() - 1 : quote.start()].isdigit()
+            self._is_in_quotes = not self._is_in_quotes and not may_be_inches
         return continues
 
     def _closes_up(self, before: Node, piece: Node, text: str, did_touch: bool) -> bool:
@@ -39,7 +46,7 @@ class Spacing:
         # What replaces struck-out text does not continue it.
         if did_touch and is_struck(before) == is_struck(piece):
             return True
-        opens_a_quotation = text[0] in _DOUBLE_QUOTES and self._quotes % 2 == 0
+        opens_a_quotation = text[0] in _DOUBLE_QUOTES and not self._is_in_quotes
         closes = _starts_with_a_closing(text) and not opens_a_quotation
         return _ends_in_an_opening(self._ending) or closes
 
@@ -54,10 +61,10 @@ def _is_set_off(piece: Node) -> bool:
 
 
 def _ends_in_an_opening(text: str) -> bool:
-    earlier, last = text[-2:-1] or " ", text[-1]
+    earlier, last = text[-2], text[-1]
     if last in _QUOTES:
         return earlier.isspace() or category(earlier) == "Ps" or _is_wide(earlier)
-    return category(last) == "Ps" or (category(last) == "Sc" and not earlier.isdigit())
+    return category(last) == "Ps" or (category(last) == "Sc" and not _AMOUNT_AND_SIGN.search(text))
 
 
 def _starts_with_a_closing(text: str) -> bool:

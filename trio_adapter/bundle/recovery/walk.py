@@ -42,10 +42,11 @@ class Walk:
         self._headings = Headings(document)
         self._logos = Logos(document)
 
-    def run(self) -> None:
+    def run(self) -> list[int]:
+        """Returns the page of each logo that is left out."""
         self._read_children(self._document.body)
         self._headings.mend()
-        self._logos.hide_repeats()
+        return self._logos.hide_repeats()
 
     def _read_children(self, parent: Node) -> None:
         for child in self._document.reach_children(parent):

@@ -96,7 +96,7 @@ THAT_ONLY_LOSE_DOCUMENTS = {
         "if True:",
     ),
     "half the outage wait": (GATE, "_began + self._wait", "_began + self._wait / 2"),
-    "an outage spends the deadline": (DECISION, "last_answer or began)", "ended + 2)"),
+    "an outage spends the deadline": (DECISION, "(last_answer or began) if", "(ended + 2) if"),
     "Docling's return is noticed late": (GATE, "TRIAL_PAUSE = 1.0", "TRIAL_PAUSE = 3.0"),
     "a lost document is not sent again": (DECISION, "if losses <", "if 9 <"),
     "a third sending is not alone": (DECISION, "self.losses == MOST_LOSSES - 1", "False"),
@@ -112,17 +112,18 @@ THAT_ONLY_LOSE_DOCUMENTS = {
 }
 THAT_BLAME_WRONGLY = {
     "a second sending is alone": (DECISION, "self.losses == MOST_LOSSES - 1", "self.losses > 0"),
-    "company earns no third sending": (DECISION, "MOST_LOSSES if had_company", "2 if had_company"),
+    "company earns no third sending": (DECISION, "if had_company or", "if"),
     "a lost document keeps its old deadline": (
         DECISION,
-        "History(settings.inference_timeout_seconds",
-        "History(history.seconds_left",
+        "seconds = settings.inference_timeout_seconds",
+        "seconds = history.seconds_left",
     ),
     "a refusal is final at once": (DECISION, "if rebuffs <", "if 9 <"),
     "a refused document is sent on and on": (DECISION, "PAUSES = (0, 15)", "PAUSES = (1,) * 99"),
     "a refused document holds the others": (DECISION, "PAUSES = (0, 15)", "PAUSES = (0, 45)"),
     "a firewall is taken for a wrong token": (DECISION, "else errors.Blocked", "else fact.cause"),
-    "a proxy's 429 spends attempts": (DECISION, "News.BUSY | News.DENIED", "News.DENIED"),
+    "a proxy's answer is Docling's loss": (DECISION, "PROMPT_SECONDS = 10", "PROMPT_SECONDS = 0"),
+    "a known address is taken for mistyped": (DECISION, "LOST and not is_known", "LOST"),
     "any answer is Docling's": (FACTS, '"detail" in object_in(body)', "True"),
     "a verdict needs no health": (FACTS, "is_own and is_healthy}", "is_own}"),
     "a late upload is a verdict": (
@@ -134,7 +135,7 @@ THAT_BLAME_WRONGLY = {
     "a page is taken for a zip": ("upstream/remote.py", 'if head != b"PK":', "if False:"),
     "the trial leaves out the result": (SERVE, ", POLL_ROUTE, RESULT_ROUTE):", ", POLL_ROUTE):"),
     "an old trial vouches for submits": (SERVE, 'self._trial_id = ""  #', "pass  #"),
-    "Atlas's lost conversion is not waited for": (GATE, "self._last_loss = now", "pass"),
+    "Atlas's lost conversion is not waited for": (GATE, "_last_doubt + self._wait", "_last_doubt"),
     "trials come too often": (GATE, "TRIAL_PAUSE = 1.0", "TRIAL_PAUSE = 0.5"),
 }
 MUTANTS = THAT_LEAK_OR_OVERRUN | THAT_ONLY_LOSE_DOCUMENTS | THAT_BLAME_WRONGLY

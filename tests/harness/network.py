@@ -91,6 +91,8 @@ class Call:
         self.lose()
         if self.visit:
             self.visit.pretended.add(status)
+            if self.head and not self.work and status != 400:  # 400 is Atlas's own
+                self.visit.losses[-1] = "on the way"
         return respond(status, form)
 
     def lose(self):

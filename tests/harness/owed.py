@@ -30,6 +30,8 @@ VERDICTS = {
     "outgrows": errors.ResultTooLarge,
     "bug": errors.InternalError,
 }
+# What a wrong address or an Atlas without a token gives, until Docling has once answered.
+MISTAKES = {200: errors.Unreachable, 404: errors.Unreachable, 503: errors.CredentialRefused}
 LOSSES = {errors.Unreachable, errors.TaskForgotten, errors.WorkerDied, errors.InvalidResult}
 
 
@@ -190,13 +192,18 @@ class Owed:
             self.world.reach("a document that alone is refused")
             causes |= {errors.Blocked, errors.Unreachable} if self._is_out(0) else {errors.Blocked}
             causes |= {errors.InvalidResult} if "cut" in heard else set()
-        if len(visit.losses) >= 2 and visit.losses[-1] == "alone":
+        at_docling = [loss for loss in visit.losses if loss != "on the way"]
+        if len(at_docling) >= 2 and at_docling[-1] == "alone":
             self.world.reach("a document lost twice")
             causes |= of_a_loss
         if visit.met_another_token and settings.api_token_file is None:
             causes |= {errors.CredentialRefused}
 
         # The documented limits.
+        if len(visit.losses) == 3 and visit.losses[-1] != "in company":
+            causes |= of_a_loss
+        if visit.failed_calls and self._is_a_stranger(visit.failed_calls[-1]):
+            causes |= {MISTAKES[status] for status in visit.pretended if status in MISTAKES}
         refusals = heard.count("refused") * self._was_not_waited_for(visit)
         if heard.count(429) + refusals >= settings.adapter_upstream_max_attempts:
             causes |= {errors.Busy, errors.Unreachable} if refusals else {errors.Busy}

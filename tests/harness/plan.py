@@ -58,6 +58,7 @@ class Spell:
     "busy"         another caller has Docling's attention
     "stalls uploads", "stalls fetches"   the transfer hangs
     ("polls", 502), ("fetches", "cut")   only that route of docling-serve fails; see `TASK_FAULTS`
+    "flaky polls"  a proxy answers 502 to the polls for users' documents, and to no others
     "new token"    Docling changes its token at the beginning, and the file follows at the end
     "new file"     the file changes first, and Docling follows
     "no file"      the token file is missing or empty

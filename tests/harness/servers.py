@@ -172,6 +172,8 @@ class DoclingServe(Server):
         route = "polls" if is_poll else "fetches"
         if spell := docling.during(*((route, fault) for fault in TASK_FAULTS)):
             return await self.misbehave(call, spell.what[1])
+        if visit and is_poll and docling.during("flaky polls"):
+            return call.swallow(502, PAGE)
         if not work or docling.forgets_at(work) <= now:
             if visit:
                 docling.lose(visit, docling.forgets_at(work))

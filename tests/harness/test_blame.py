@@ -61,6 +61,8 @@ async def test_the_token_may_rotate_before_the_first_document(open_remote, what,
 async def test_a_killer_takes_no_other_document(open_remote, concurrency, kills, has_proxy):
     options = {"adapter_max_jobs": 4, "concurrency": concurrency, "has_proxy": has_proxy}
     async with open_remote(**options) as world:
+        if has_proxy and world.settings.kind is Kind.ATLAS:
+            kills = 3  # the proxy's prompt answer leaves a doubt
         killer = send(world, 1, (Answer("kills", 1.5),))
         others = [send(world, moment, converts_in(5)) for moment in (0, 1.5, 3)]
         await world.at(60)
@@ -129,3 +131,49 @@ async def test_doclings_own_verdict_needs_no_trial(open_remote):
         document = send(world, answers=(Answer(500),))
         await world.at(0.1)
         assert (document.job.error, world.docling.trials) == (errors.CouldNotConvert, [])
+
+
+@pytest.mark.parametrize("what", [404, "maintenance"])
+async def test_a_mistyped_address_that_answers_fails_a_document_at_once(open_remote, what):
+    async with open_remote(spells=[Spell(what, 0, 1000)], patient=False) as world:
+        document = send(world)
+        await world.at(0)
+        assert (document.job.error, world.docling.trials) == (errors.Unreachable, [])
+
+
+async def test_an_atlas_that_has_never_had_a_token_fails_a_document_at_once():
+    async with open_world() as world:
+        document = send(world, answers=(Answer(503),))
+        await world.at(0)
+        assert document.job.error is errors.CredentialRefused
+
+
+@pytest.mark.parametrize("answers", [(502, 502), (502, "dies"), ("dies", 502)], ids=str)
+async def test_a_proxys_prompt_answer_is_not_one_of_doclings_two_losses(open_remote, answers):
+    async with open_remote() as world:
+        document = send(world, answers=(*map(Answer, answers), Answer()))
+        await world.at(10)
+        assert document.is_delivered
+
+
+async def test_a_long_conversion_that_a_proxy_cuts_short_is_not_made_a_third_time():
+    async with open_world() as world:
+        document = send(world, answers=(Answer("no result", 60),))
+        await world.at(200)
+        assert (document.job.error, len(document.attempts)) == (errors.CouldNotConvert, 2)
+
+
+async def test_a_rate_limit_gets_its_pauses_and_no_trial_uses_up_what_it_allows(open_remote):
+    async with open_remote(spells=[Spell(429, 0, 5)], patient=False) as world:
+        document = send(world)
+        await world.at(15)
+        assert (document.attempts, world.docling.trials) == ([0, 2, 12], [])
+        assert document.is_delivered
+
+
+async def test_an_atlas_that_comes_back_busy_uses_up_no_attempts():
+    """Its first conversion after a start may be slow, and may be that of our own trial."""
+    async with open_world(spells=[Spell("down", 5, 5), Spell("busy", 10, 20)]) as world:
+        documents = [send(world, moment) for moment in (0, 6)]
+        await world.at(33)
+        assert [document.is_delivered for document in documents] == [True] * 2

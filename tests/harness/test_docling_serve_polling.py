@@ -39,6 +39,13 @@ async def test_a_passing_error_on_a_poll_loses_nothing(fault, wait):
         assert (document.state, document.attempts) == ("success", [0])
 
 
+async def test_polls_that_fail_while_each_trial_slips_through_lose_nothing():
+    async with open_serve_world(spells=[Spell("flaky polls", 0, 60)]) as world:
+        document = world.send()
+        await world.at(80)
+        assert (document.state, document.attempts) == ("success", [0])
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"), [(404, errors.TaskForgotten), (401, errors.CredentialRefused)]
 )

@@ -66,7 +66,7 @@ class Visit:
         self.attempts, self.upstream_polls, self.fetches = [], [], []
         self.heard, self.failed_calls = [], []
         self.pretended = set()  # status codes that came in place of its result
-        self.losses = []  # "alone" or "in company"
+        self.losses = []  # "alone" or "in company" at Docling, or "on the way" there
         self.losses_seen = 0  # as of the job's last move
         self.was_stalled = self.met_another_token = False
 

@@ -56,7 +56,7 @@ class Converter:
                 trial = Trial.NOT_SENT
                 if needs_trial(fact, self.settings, self.gate.is_known):
                     waits(True)
-                    trial = await self.gate.examine(fact)
+                    trial = await self.gate.examine()
                 evidence = Evidence(fact, trial, had_company, began, answered, waiting_since)
                 decision = decide(evidence, history, self.settings)
                 if decision.history.losses > history.losses:

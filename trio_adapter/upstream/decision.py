@@ -11,6 +11,8 @@ from trio_adapter.upstream.facts import Fact, News
 MOST_LOSSES = 3
 REBUFF_PAUSES = (0, 15)  # one more rebuff than these fails the document
 ASK_AGAIN_SECONDS = 1
+PROMPT_SECONDS = 10  # within which a proxy that cannot reach Docling says so
+WRONG_ADDRESS = {200, *range(300, 400), 404, 405}
 
 
 class Trial(Enum):
@@ -24,6 +26,7 @@ class History:
     seconds_left: float  # of the conversion deadline
     attempts: int = 0  # that found Docling busy, or nobody listening
     losses: int = 0
+    is_in_doubt: bool = False  # one of those was a prompt answer, so Docling may never have had it
     rebuffs: int = 0  # other calls that have failed since Docling last spoke of the document
 
     @property
@@ -52,26 +55,30 @@ def needs_trial(fact: Fact, settings: Settings, is_known: bool) -> bool:
         return False
     if fact.is_sure:  # a token from a file may be in mid-rotation
         return fact.news is News.DENIED and settings.api_token_file is not None
+    if fact.news is News.LOST and not is_known:
+        return fact.status not in WRONG_ADDRESS and fact.cause is not errors.CredentialRefused
     return is_known or fact.news not in {News.REFUSED, News.UNANSWERED}
 
 
 def decide(evidence: Evidence, history: History, settings: Settings) -> Decision:
     fact, trial, had_company, began, last_answer, ended = evidence
+    was_tried = trial is not Trial.NOT_SENT
     # The time that it took to notice a fault is not charged to the document.
-    seconds = (ended if trial is Trial.NOT_SENT else last_answer or began) - began
+    seconds = ((last_answer or began) if was_tried else ended) - began
     rebuffs = history.rebuffs if last_answer is None else 0
     history = replace(history, seconds_left=history.seconds_left - seconds, rebuffs=rebuffs)
 
     # A case that does not return has run out of tries, and falls to the failure below.
     match fact.news, trial:
-        case News.LOST, _ if settings.adapter_outage_wait_seconds:
-            # In company, another document may have been the killer. Alone, there is no doubt.
-            losses = history.losses + 1
-            if losses < (MOST_LOSSES if had_company else MOST_LOSSES - 1):
-                fresh = History(settings.inference_timeout_seconds, history.attempts, losses)
-                return Decision(fresh)
+        case News.LOST, _ if settings.adapter_outage_wait_seconds and (fact.is_sure or was_tried):
+            # In company, another document may have been the killer.
+            is_prompt = bool(fact.status) and not fact.is_sure and ended - began < PROMPT_SECONDS
+            losses, is_in_doubt = history.losses + 1, history.is_in_doubt or is_prompt
+            if losses < (MOST_LOSSES if had_company or is_in_doubt else MOST_LOSSES - 1):
+                seconds = settings.inference_timeout_seconds
+                return Decision(History(seconds, history.attempts, losses, is_in_doubt))
 
-        case News.BUSY | News.DENIED | News.REFUSED | News.UNANSWERED, Trial.FAILED:
+        case News.DENIED | News.REFUSED | News.UNANSWERED, Trial.FAILED:
             return Decision(history)
 
         case (News.BUSY, _) | (News.REFUSED, Trial.NOT_SENT):
@@ -81,7 +88,7 @@ def decide(evidence: Evidence, history: History, settings: Settings) -> Decision
                 pause = min(pause, LONGEST_BACKOFF)
                 return Decision(history, pause) if settings.is_patient else _charge(history, pause)
 
-        case News.INTERRUPTED, Trial.NOT_SENT if fact.cause is errors.Unreachable:
+        case News.INTERRUPTED, Trial.NOT_SENT if fact.cause is not errors.InvalidResult:
             return _charge(history, ASK_AGAIN_SECONDS)
 
         # An outage does not excuse an interruption, or a result whose fetching kills Docling
@@ -90,6 +97,8 @@ def decide(evidence: Evidence, history: History, settings: Settings) -> Decision
             if rebuffs < len(REBUFF_PAUSES):
                 pause = REBUFF_PAUSES[rebuffs] if trial is Trial.PASSED else 0
                 return Decision(replace(history, rebuffs=rebuffs + 1), pause)
+            if fact.news is News.INTERRUPTED and fact.cause is errors.TimedOut:  # a mere poll
+                return _charge(history, REBUFF_PAUSES[-1])
 
     return Decision(history, failure=_true_cause(fact, trial))
 
@@ -103,7 +112,6 @@ def _charge(history: History, pause: float) -> Decision:
 def _true_cause(fact: Fact, trial: Trial) -> type[errors.Failure]:
     if trial is Trial.FAILED and fact.cause is not errors.TimedOut:  # Atlas exits after its 504
         return errors.Unreachable
-    is_about_all = fact.cause in {errors.Unreachable, errors.CredentialRefused}
-    if trial is Trial.PASSED and is_about_all:
+    if trial is Trial.PASSED and fact.cause in {errors.Unreachable, errors.CredentialRefused}:
         return errors.Unreachable if fact.news is News.LOST else errors.Blocked
     return fact.cause

@@ -129,7 +129,7 @@ class DoclingServe(Remote):
 
     @asynccontextmanager
     async def asking(self, route: str, task_id: str) -> AsyncIterator[Answer]:
-        """If this breaks off, the task may be running or done all the same."""
+        """If this breaks off, the task may go on all the same. Only the deadline ends polling."""
         silence = ANSWER_SECONDS if route == POLL_ROUTE else STALL_SECONDS
         try:
             async with self.call(route + task_id, silence=silence) as answer:
@@ -138,7 +138,7 @@ class DoclingServe(Remote):
         except Setback as setback:
             if setback.fact.is_sure or setback.fact.news is News.DENIED:
                 raise
-            cause = errors.Unreachable if route == POLL_ROUTE else setback.fact.cause
+            cause = errors.TimedOut if route == POLL_ROUTE else setback.fact.cause
             raise Setback(replace(setback.fact, news=News.INTERRUPTED, cause=cause)) from None
 
     async def _field_in(self, answer: Answer, name: str) -> tuple[str, str]:

@@ -50,7 +50,7 @@ _EVERY_SUBMIT: Table = {
     408: (News.LOST, errors.TimedOut, Proof.TRIAL),
     413: (News.VERDICT, errors.TooLargeForDocling, Proof.NONE),
     415: (News.VERDICT, errors.CouldNotConvert, Proof.HEALTH),
-    429: (News.BUSY, errors.Busy, Proof.FORM),
+    429: (News.BUSY, errors.Busy, Proof.NONE),  # trials would use up what a rate limit allows
 }
 ATLAS_SUBMIT: Table = {
     **_EVERY_SUBMIT,

@@ -18,9 +18,8 @@ class Form:
             f"{opening}{quoted(file_field)}; filename={quoted(document.name)}\r\n"
             "Content-Type: application/octet-stream\r\n\r\n"
         )
-        self._head = "".join(parts).encode()
+        self._head, self._tail = "".join(parts).encode(), f"\r\n--{boundary}--\r\n".encode()
         self._file = document.file
-        self._tail = f"\r\n--{boundary}--\r\n".encode()
         self.is_read = False  # true once the document itself is needed no more
         self.headers = {
             "Content-Type": f"multipart/form-data; boundary={boundary}",

@@ -28,13 +28,11 @@ class Gate:
         self.is_open = AsyncValue(True)
         self._latest = AsyncValue((-math.inf, Trial.PASSED))  # when it was sent, and how it went
         self._outage: type[errors.Failure] | None = None
-        self._began = self._last_doubt = self._last_loss = -math.inf
+        self._began = self._last_doubt = -math.inf
 
-    async def examine(self, fact: Fact) -> Trial:
+    async def examine(self) -> Trial:
         """Shut the gate, and tell how the next trial goes. All jobs share that trial."""
         now = self._last_doubt = trio.current_time()
-        if fact.news is News.LOST:
-            self._last_loss = now
         if self.is_open.value:
             self.is_open.value, self._began = False, now
             self._nursery.start_soon(self._send_trials, name="trials")
@@ -79,9 +77,9 @@ class Gate:
         elif sent > self._last_doubt:
             self._note_return()
             self._latest.value = sent, Trial.PASSED
-            # Atlas converts on after a lost call, and its 429s would use up everyone's attempts.
-            if not (fact and fact.news is News.BUSY and sent < self._last_loss + self._wait):
-                self.is_open.value, self._last_loss = True, -math.inf
+            # Atlas may be at a lost call or a slow trial. Its 429s would use up all attempts.
+            if not (fact and fact.news is News.BUSY and sent < self._last_doubt + self._wait):
+                self.is_open.value = True
                 all_trials.cancel()
 
     def _note_outage(self, fact: Fact) -> None:

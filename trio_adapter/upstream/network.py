@@ -57,10 +57,8 @@ def make_client(url: str, auth: httpx.Auth | None, transport: Transport) -> http
 
 class Answer:
     def __init__(self, response: httpx.Response, stall: trio.CancelScope) -> None:
-        self.status = response.status_code
-        self.headers = response.headers
-        self._response = response
-        self._stall = stall
+        self.status, self.headers = response.status_code, response.headers
+        self._response, self._stall = response, stall
 
     async def body(self) -> Chunks:
         """The bytes as sent. Decoding would let a small gzip inflate without bound."""

@@ -50,11 +50,10 @@ class Remote:
     async def _require_200(self, answer: Answer, table: facts.Table) -> None:
         if answer.status == 200:
             return
-        body = ""
+        body, retry_after = "", answer.headers.get("Retry-After", "")
         with suppress(Setback):  # one who refuses an upload may hang up in mid-answer
             body = await answer.text(LONGEST_ERROR)
         is_healthy = facts.needs_health(table, answer.status) and await self._is_healthy()
-        retry_after = answer.headers.get("Retry-After", "")
         fact = facts.read_answer(table, answer.status, retry_after, body, is_healthy)
         self.gate.is_known |= fact.is_sure and fact.news is not News.DENIED
         raise Setback(fact)

@@ -20,9 +20,8 @@ class Turn:
     """One job's right to be at Docling. It passes on when the last `with` block on it ends."""
 
     def __init__(self, turns: Turns, number: int) -> None:
-        self.had_company = False
-        self._turns, self._number = turns, number
-        self._is_alone, self._users = False, 0
+        self.had_company = self._is_alone = False
+        self._turns, self._number, self._users = turns, number, 0
         self._parked = trio.lowlevel.ParkingLot()
 
     def __enter__(self) -> Self:

@@ -180,6 +180,8 @@ class Invariants(Observer, trio.abc.Instrument):
             since = max(
                 self._last_full,
                 *(t for v in world.visits for t in v.failed_calls),
+                # "Busy" ends an outage, so one that follows has a wait of its own.
+                *(s.ends for s in world.docling.spells_of("busy", 429) if s.ends <= self._now),
                 visit.phases[Phase.QUEUED],
             )
             longest = max(settings.adapter_outage_wait_seconds + 2 * NOTICE_SECONDS, LONGEST_HOLD)

@@ -138,8 +138,7 @@ def test_docling_serves_503_with_retry_after_is_busy(start, docling_serve):
     assert (adapter.failure(), len(paths)) == (errors.Busy.message, 3)
 
 
-def test_a_503_is_a_missing_token_only_from_a_healthy_atlas(start, atlas):
-    adapter = start(atlas, adapter_outage_wait_seconds=0)
+def test_a_503_is_a_missing_token_only_from_a_healthy_atlas(adapter, atlas):
     atlas.token, atlas.is_ready = "", False
     assert adapter.failure() == errors.Unreachable.message
     atlas.is_ready = True

@@ -14,12 +14,14 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.local.pdfs import Page, pdf_of
 from tests.peers.adapter import SUBMIT, Adapter, eventually, free_port
 from tests.peers.docling import Loopback
 from tests.real import language_model, pages_to_read
 from tests.real.programs import PEERS, running, wait_for_url
 from tests.real.test_readme import recipe
 from tests.real.test_stack import check_answers, lightrag_server
+from trio_adapter import errors
 
 pytestmark = [pytest.mark.models, pytest.mark.timeout(1800)]
 
@@ -73,6 +75,8 @@ def test_facts_that_only_a_model_can_read_are_found(tmp_path, monkeypatch):
 
         check_answers(http, [pages_to_read.SCANNED_FACT, *pages_to_read.SENTENCES])
         assert "WARNING" not in adapter.log
+        locked = pdf_of(Page("Rates"), password="secret")
+        assert adapter.failure(locked) == errors.EncryptedPdf.message
 
     [store] = folder.rglob("kv_store_text_chunks.json")
     chunks = [chunk["content"] for chunk in json.loads(store.read_text()).values()]

@@ -98,7 +98,8 @@ def test_the_tokens_file_may_change_before_the_first_document(start_patient, doc
     assert survives_an_outage(adapter, lambda: setattr(docling, "token", "SECRET-next"))
 
 
-def test_a_document_that_kills_docling_behind_a_proxy_is_sent_twice(start_patient, docling):
+def test_a_document_that_kills_docling_behind_a_proxy_is_sent_three_times(start_patient, docling):
+    """The proxy's prompt answer leaves it open whether Docling ever had the document."""
     kills, calls_until_it_is_back = [], []
 
     def proxy(request):
@@ -114,7 +115,7 @@ def test_a_document_that_kills_docling_behind_a_proxy_is_sent_twice(start_patien
     adapter = start_patient(docling, concurrency=1)
     killer, other = adapter.submit(BAD), adapter.submit()
     assert adapter.poll(killer)["error_message"] == errors.Unreachable.message
-    assert (adapter.poll(other)["task_status"], len(kills)) == ("success", 2)
+    assert (adapter.poll(other)["task_status"], len(kills)) == ("success", 3)
 
 
 def test_a_document_that_alone_is_refused_begins_no_outage(start_patient, docling):

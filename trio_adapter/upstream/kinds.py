@@ -25,13 +25,13 @@ async def open_upstream(
 ) -> AsyncIterator[Converter]:
     """The simulator passes its own network, token file and workers."""
     turns = Turns(settings.turns)
-    async with trio.open_nursery() as nursery:
-        if settings.kind is Kind.LOCAL:
-            async with open_local(settings, open_worker) as local:
-                # No proxy stands before a worker, so nothing is in doubt and this gate never shuts.
-                yield Converter(settings, local, turns, Gate(settings, nursery, trio.sleep_forever))
-        else:
+    if settings.kind is Kind.LOCAL:
+        async with open_local(settings, open_worker) as local, trio.open_nursery() as nursery:
+            # No proxy stands before a worker, so nothing is in doubt and this gate never shuts.
+            yield Converter(settings, local, turns, Gate(settings, nursery, trio.sleep_forever))
+    else:
+        async with trio.open_nursery() as nursery:
             kind = Atlas if settings.kind is Kind.ATLAS else DoclingServe
             remote = kind(settings, nursery, transport, credential or Credential(settings))
             yield Converter(settings, remote, turns, remote.gate)
-        nursery.cancel_scope.cancel()
+            nursery.cancel_scope.cancel()

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from trio_adapter.commands.serve import _warn_of_lost_patience
 from trio_adapter.errors import SetupError
 from trio_adapter.settings import Kind, PatientSettings, Settings
 from trio_adapter.units import MIB
@@ -103,6 +104,11 @@ def test_the_port_that_kubernetes_sets_is_ignored_with_one_warning(load, caplog)
     [warning] = caplog.records
     assert (warning.name, warning.levelname) == ("trio_adapter", "WARNING")
     assert warning.getMessage().startswith("DOCLING_ADAPTER_PORT")
+
+
+def test_the_check_of_patience_does_not_repeat_that_warning(load, caplog):
+    _warn_of_lost_patience(load(adapter_port="tcp://10.96.0.7:80"))
+    assert caplog.text.count("DOCLING_ADAPTER_PORT") == 1
 
 
 def test_a_remote_kind_needs_an_endpoint(load):

@@ -38,7 +38,7 @@ def _warn_of_lost_patience(settings: Settings) -> None:
     """A variable wins over the flag, and Atlas's own compose file sets the attempts to 3."""
     for name in PATIENCE:
         # An empty value means unset, and an argument wins over the environment.
-        unset: dict[str, Any] = {name: ""}
+        unset: dict[str, Any] = {name: "", "adapter_port": 0}  # or its warning would be repeated
         given, patient = getattr(settings, name), getattr(PatientSettings(**unset), name)
         if given < patient:
             line = "DOCLING_%s=%g gives less than --patient would (%g). Unset it to get that"

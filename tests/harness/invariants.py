@@ -85,7 +85,7 @@ class Invariants(Observer, trio.abc.Instrument):
         if left is Phase.CONVERTING:
             visit.seconds_converting += seconds
         if job.phase is Phase.QUEUED and left is Phase.UPLOADING:
-            visit.last_attended = now
+            visit.attended.append((-math.inf, now))
         elif job.phase is Phase.CONVERTING:
             if len(visit.losses) > visit.losses_seen:
                 visit.seconds_converting, visit.losses_seen = 0, len(visit.losses)
@@ -144,7 +144,7 @@ class Invariants(Observer, trio.abc.Instrument):
             self._within(visit.phases[start], seconds, f"{phase.name} ends at its deadline")
         if Phase.QUEUED <= phase <= Phase.READY and not visit.polling and not visit.has_left:
             seconds = settings.adapter_abandon_after_seconds or math.inf
-            self._within(visit.last_attended, seconds, "an unattended job is abandoned")
+            self._within(visit.attended[-1][1], seconds, "an unattended job is abandoned")
         if phase is Phase.CLEANING:
             self.require(not visit.downloading or self.world.server, "no download outlives its job")
         attempts = settings.adapter_upstream_max_attempts

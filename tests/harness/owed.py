@@ -108,13 +108,7 @@ class Owed:
         phases, fault = visit.phases, visit.folder.fault
         reasons = {
             errors.Cancelled: lambda: self._was_cancelled(visit),
-            errors.Abandoned: lambda: (
-                last_phase < Phase.DOWNLOADING
-                and all(began == trio.current_time() for began in visit.polling)
-                and _has_passed(
-                    visit.last_attended, settings.adapter_abandon_after_seconds or FOREVER
-                )
-            ),
+            errors.Abandoned: lambda: last_phase < Phase.DOWNLOADING and self._was_left(visit),
             errors.Expired: lambda: (
                 last_phase is Phase.READY
                 and _has_passed(phases[Phase.READY], settings.adapter_result_ttl_seconds)
@@ -165,6 +159,12 @@ class Owed:
             world.reach("a hand-over cancels a job that nobody can fetch")
             return not visit.client.is_connected
         return visit.has_cancelled or world.is_stopping or world.has_crashed
+
+    def _was_left(self, visit):
+        """A poll that begins on the very tick of the deadline may come too late."""
+        now, seconds = trio.current_time(), self.settings.adapter_abandon_after_seconds or FOREVER
+        last = max(ended for began, ended in visit.attended if began < now)
+        return all(began == now for began in visit.polling) and _has_passed(last, seconds)
 
     def _was_slow(self, visit, last_phase):
         if last_phase is Phase.CHECKING:

@@ -51,7 +51,7 @@ class Visit:
         self.downloads = []
         self.polling = []  # when each poll that is waiting began
         self.downloading = self.claims = 0
-        self.last_attended = 0
+        self.attended = [(-math.inf, 0)]  # when its submit and each poll began and ended
 
         # What the adapter did.
         self.job = self.folder = None
@@ -166,7 +166,7 @@ class Visit:
         self.polling.append(began)
         try:
             reply = await self.client.poll(poll.wait)
-            self.last_attended = trio.current_time()
+            self.attended.append((began, trio.current_time()))
         finally:
             self.polling.remove(began)
         ended = min(self.phases.get(phase, math.inf) for phase in (Phase.READY, Phase.CLEANING))

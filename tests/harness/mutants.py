@@ -18,7 +18,7 @@ for seed in range({}):
     if failures := fuzz([seed])[1]:
         raise SystemExit(str(failures))
 """
-MOST_WORLDS = 2000  # CI also plays all of these on the unbroken code
+MOST_WORLDS = 3000  # CI also plays all of these on the unbroken code
 CONTROL_WORLDS = 300
 
 ADMISSION, LIFECYCLE, JOB = "jobs/admission.py", "jobs/lifecycle.py", "jobs/job.py"

@@ -200,7 +200,12 @@ class Owed:
             causes |= {errors.CredentialRefused}
 
         # The documented limits.
-        if len(visit.losses) == 3 and visit.losses[-1] != "in company":
+        is_one_spell = any(
+            sum(spell.begins <= moment < spell.ends for moment in visit.failed_calls) >= 3
+            for spell in self.world.docling.spells_of("submits 500", "submits 502")
+        )
+        is_one_spell &= set(visit.losses) == {"on the way"}  # then it is an outage, and no more
+        if len(visit.losses) == 3 and visit.losses[-1] != "in company" and not is_one_spell:
             causes |= of_a_loss
         if visit.failed_calls and self._is_a_stranger(visit.failed_calls[-1]):
             causes |= {MISTAKES[status] for status in visit.pretended if status in MISTAKES}

@@ -22,7 +22,7 @@ from tests import ROOT, documents
 from tests.local.pdfs import WHOLE_PAGE, Page, Text, pdf_of
 from tests.peers.adapter import MIB, Adapter
 from tests.peers.docling import converter
-from trio_adapter import errors
+from trio_adapter.causes import errors
 
 WORDS = ["harbour", "ferry", "tide", "of", "the", "cargo", "and", "pilot", "a", "manifest", "berth"]
 
@@ -143,7 +143,7 @@ def local_documents_tenfold(rig):
 def parse_lines(file):
     from docling_parse.pdf_parser import DoclingPdfParser
 
-    from trio_adapter.worker.pdf.source import LINES
+    from trio_adapter.local.pdf.source import LINES
 
     parsed = DoclingPdfParser().load(file, content_config=LINES)
     for number in range(1, parsed.number_of_pages() + 1):

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.peers import roads
 from tests.peers.adapter import Adapter
 from tests.peers.docling import Atlas, DoclingServe
 from trio_adapter.tuning import collect_garbage_less_often
@@ -60,6 +61,23 @@ def start(tmp_path):
 def adapter(start, atlas):
     """Default settings, in front of the Atlas stand-in."""
     return start(atlas)
+
+
+@pytest.fixture(scope="session")
+def local(tmp_path_factory):
+    with roads.open_local(tmp_path_factory.mktemp("local")) as road:
+        yield road
+
+
+@pytest.fixture(scope="session")
+def stock(tmp_path_factory):
+    with roads.open_stock(tmp_path_factory.mktemp("stock")) as road:
+        yield road
+
+
+@pytest.fixture(scope="session")
+def both(local, stock):
+    return roads.Both(local, stock)
 
 
 @pytest.fixture

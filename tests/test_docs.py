@@ -5,7 +5,8 @@ import re
 from prometheus_client import generate_latest
 
 from tests import ROOT
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.settings import Settings
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.commands.serve import _warn_of_lost_patience
-from trio_adapter.errors import SetupError
 from trio_adapter.settings import Kind, PatientSettings, Settings
 from trio_adapter.units import MIB
 

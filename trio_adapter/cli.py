@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from trio_adapter import __version__, signals
-from trio_adapter.errors import SetupError
+from trio_adapter.causes.errors import SetupError
 
 __all__ = ["main"]
 

@@ -3,7 +3,8 @@
 import trio
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
-from trio_adapter import __version__, errors
+from trio_adapter import __version__
+from trio_adapter.causes import errors
 
 REGISTRY = CollectorRegistry()
 

@@ -20,7 +20,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from trio_adapter.errors import SetupError
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.units import GIB, MIB, parse_seconds, parse_size
 
 DEFAULT_PORT = 8000

@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 
 
 class Mode(IntEnum):

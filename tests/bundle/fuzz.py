@@ -38,7 +38,7 @@ def by_local_docling(name, content):
 
 @cache
 def _local_reader():
-    from trio_adapter.worker.reader import Reader
+    from trio_adapter.local.reader import Reader
 
     return Reader()
 

@@ -17,7 +17,7 @@ from tests.peers.docling import zip_of
 from trio_adapter.bundle import check, mending
 from trio_adapter.bundle.long_json import writer
 from trio_adapter.bundle.recovery import headings, shape
-from trio_adapter.notices import Lack, Notice
+from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.settings import Recovery
 
 # It has a tree to mend, and a picture's path.

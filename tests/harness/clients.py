@@ -9,7 +9,7 @@ import trio
 import trio.testing
 
 from tests.harness.plan import FOREVER, NAME, VISIT
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.upstream.protocol import Document
 
 BY_MESSAGE = {

@@ -6,7 +6,7 @@ import io
 import trio
 
 from tests.harness.plan import SECRETS, VISIT
-from trio_adapter import errors
+from trio_adapter.causes import errors
 
 CHUNK = 100
 

@@ -9,7 +9,7 @@ import math
 import trio
 
 from tests.harness.plan import FOREVER, ROUNDING
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.jobs.job import Phase
 from trio_adapter.settings import Kind
 from trio_adapter.state import Mode

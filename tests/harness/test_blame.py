@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness.plan import LIKE_LIGHTRAG, Answer, Spell, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.settings import Kind
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)

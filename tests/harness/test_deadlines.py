@@ -7,7 +7,7 @@ import trio
 from tests.harness.clients import Wire
 from tests.harness.plan import FOREVER, Answer, Cancel, Download, Poll, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
-from trio_adapter import errors
+from trio_adapter.causes import errors
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)
 TICK = 0.001

@@ -9,7 +9,7 @@ from tests.harness.plan import LIKE_LIGHTRAG, Plan, converts_in
 from tests.harness.scenarios import run
 from tests.harness.visit import AtStep
 from tests.harness.world import open_world
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.settings import Kind
 
 LIGHTRAGS = Plan(answers=converts_in(0.1), then=LIKE_LIGHTRAG)

@@ -6,7 +6,8 @@ import pytest
 
 from tests.harness.plan import FOREVER, LIKE_LIGHTRAG, Answer, Cancel, Spell, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.settings import Kind
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)

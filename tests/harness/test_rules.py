@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness.plan import DISK_STEPS, FOREVER, Answer, Cancel, Download, Poll, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
-from trio_adapter import errors
+from trio_adapter.causes import errors
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)
 

@@ -8,7 +8,7 @@ import trio
 from tests.harness.clients import DirectClient, Disconnected, HttpClient
 from tests.harness.plan import CONTENT, ROUNDING, VISIT, Cancel, Download, Poll
 from tests.peers.docling import zip_of
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.jobs.job import Phase
 from trio_adapter.settings import Kind
 

@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 import trio
 
 from tests.harness.plan import FOREVER, SECRETS, VISIT
-from trio_adapter import errors
+from trio_adapter.causes import errors
+from trio_adapter.child.process import CannotStart, NotAccepted
 from trio_adapter.spool import files
 from trio_adapter.units import MIB
-from trio_adapter.upstream.local.worker import CannotStart, NotAccepted
 
 
 class Workers:

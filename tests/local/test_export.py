@@ -101,7 +101,7 @@ def test_a_table_keeps_its_header(local):
 def test_the_markdown_of_a_pdf_is_doclings_own(local):
     from docling_core.types.doc import DoclingDocument, ImageRefMode
 
-    from trio_adapter.worker.flat_markdown import flat_markdown
+    from trio_adapter.local.flat_markdown import flat_markdown
 
     page = Page("Fees\nfee_due < 5 & *rising*", pictures=[(0, 0, 320, 240)], jpeg=photo())
     writer, parent = PdfWriter(io.BytesIO(pdf_of(page))), None

@@ -7,9 +7,9 @@ import pytest
 
 from tests import documents
 from tests.documents import make_docx, make_pptx, make_xlsx
-from tests.local.packages import edited, epub, members_of, open_document
 from tests.peers.docling import Loopback, converter, zip_of
-from trio_adapter import errors
+from tests.prepare.packages import edited, epub, members_of, open_document
+from trio_adapter.causes import errors
 
 WORD = "Kittiwake"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(1024, b"\0")

@@ -5,10 +5,10 @@ import base64
 import pytest
 
 from tests.documents import TEXT, picture
-from tests.local.packages import epub
-from trio_adapter import errors
+from tests.prepare.packages import epub
+from trio_adapter.causes import errors
+from trio_adapter.local import limits
 from trio_adapter.units import MIB
-from trio_adapter.worker import limits
 
 
 def test_the_sentences_name_the_limits():

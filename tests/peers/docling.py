@@ -52,7 +52,7 @@ def large_bundle(size):
 
 @cache
 def converter():
-    from trio_adapter.worker.formats import make_converter
+    from trio_adapter.local.formats import make_converter
 
     return make_converter()
 
@@ -226,7 +226,7 @@ class Atlas(StandIn):
 
 
 class DoclingServe(StandIn):
-    """tests/sockets/test_docling_serve.py runs the same checks on this and on the real one."""
+    """tests/upstream/test_docling_serve.py runs the same checks on this and on the real one."""
 
     kind = "docling-serve"
     PIPELINES = frozenset({"legacy", "standard", "native", "vlm", "asr"})

@@ -13,7 +13,7 @@ from tests.peers import lightrag
 from tests.peers.adapter import TOKEN, Adapter
 from tests.peers.docling import real_docling
 from tests.real.images import BASE, make_base
-from tests.sockets.test_lightrag import check_content
+from tests.service.test_lightrag import check_content
 
 pytestmark = [pytest.mark.image, pytest.mark.timeout(1200)]
 

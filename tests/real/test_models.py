@@ -21,7 +21,7 @@ from tests.real import language_model, pages_to_read
 from tests.real.programs import PEERS, running, wait_for_url
 from tests.real.test_readme import recipe
 from tests.real.test_stack import check_answers, lightrag_server
-from trio_adapter import errors
+from trio_adapter.causes import errors
 
 pytestmark = [pytest.mark.models, pytest.mark.timeout(1800)]
 

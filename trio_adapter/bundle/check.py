@@ -7,12 +7,12 @@ import zlib
 from collections.abc import Iterable
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from trio_adapter import errors
 from trio_adapter.bundle.mending import Mending
 from trio_adapter.bundle.pages import Pages
 from trio_adapter.bundle.picture_paths import PicturePaths
 from trio_adapter.bundle.zip_files import Overrun, content_of, is_at_root, open_zip
-from trio_adapter.notices import Lack, Notice
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.settings import Settings
 from trio_adapter.spool.folders import Checkpoint, Opener
 

@@ -14,7 +14,7 @@ from trio_adapter.bundle.recovery.document import NotUnderstood
 from trio_adapter.bundle.recovery.images import Images
 from trio_adapter.bundle.recovery.plan import Bug, NewJson, OutOfTime, plan
 from trio_adapter.bundle.zip_files import DoesNotFit, Limits, content_of, is_at_root
-from trio_adapter.notices import Lack, Notice
+from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.settings import Recovery, Settings
 from trio_adapter.spool.folders import Checkpoint, Opener
 from trio_adapter.units import KIB, MIB

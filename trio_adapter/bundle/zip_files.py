@@ -15,7 +15,7 @@ from itertools import pairwise
 from typing import IO, NamedTuple
 from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile, ZipInfo
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.spool.folders import Checkpoint, Opener
 from trio_adapter.tuning import BUNDLE_CHUNK
 from trio_adapter.units import KIB, MIB

@@ -6,7 +6,7 @@ from typing import Any
 import trio
 
 from trio_adapter import logs, service, tuning
-from trio_adapter.errors import SetupError
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.settings import LogFormat, Logging, PatientSettings, Settings
 
 PATIENCE = (

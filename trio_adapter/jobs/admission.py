@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.deadlines import deadline
 from trio_adapter.jobs.job import Job
 from trio_adapter.jobs.lifecycle import clean_up, run_job, wait_for_cleanup

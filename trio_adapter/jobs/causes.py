@@ -6,7 +6,7 @@ from functools import partial
 
 import trio
 
-from trio_adapter import errors, signatures
+from trio_adapter.causes import errors, signatures
 from trio_adapter.spool.folders import Folder
 
 LOOK_SECONDS = 5

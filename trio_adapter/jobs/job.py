@@ -9,9 +9,9 @@ from itertools import count
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Notice
 from trio_adapter.jobs.transfer import Transfer
-from trio_adapter.notices import Notice
 from trio_adapter.spool.folders import Folder
 
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import trio
 
-from trio_adapter import errors
 from trio_adapter.bundle.check import CHECK_SECONDS, check_and_mend
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import without_repeats
 from trio_adapter.deadlines import deadline
 from trio_adapter.jobs.causes import naming_the_cause
 from trio_adapter.jobs.job import Job, Phase
 from trio_adapter.jobs.resources import Resources
 from trio_adapter.logs import about, log, type_of
-from trio_adapter.notices import without_repeats
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.protocol import Conversion, Document
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.jobs.admission import Upload, admit
 from trio_adapter.jobs.cleanup import Cleanup
 from trio_adapter.jobs.job import Job, Phase

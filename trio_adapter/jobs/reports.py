@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Lack
 from trio_adapter.jobs.job import MOVES, Job, Phase
 from trio_adapter.logs import about, log
-from trio_adapter.notices import Lack
 
 _JOBS = {phase: metrics.JOBS.labels(phase.name.lower()) for phase in MOVES}
 _SECONDS = {phase: metrics.PHASE_SECONDS.labels(phase.name.lower()) for phase in MOVES}

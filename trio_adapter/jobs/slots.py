@@ -2,7 +2,8 @@
 
 import trio
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.deadlines import deadline
 from trio_adapter.jobs.reports import Observer
 

@@ -9,7 +9,8 @@ from contextlib import aclosing, suppress
 
 import trio
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.spool import files
 
 

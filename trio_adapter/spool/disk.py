@@ -18,7 +18,7 @@ from typing import BinaryIO, TypeVar
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.spool.folders import Checkpoint, Opener
 from trio_adapter.tuning import DISK_CHUNK, give_back_freed_chunks
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from typing import Protocol
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.tuning import DISK_CHUNK
 
 Chunks = AsyncGenerator[bytes, None]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from trio_adapter.errors import SetupError
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.logs import log, type_of
 from trio_adapter.settings import Settings
 from trio_adapter.spool.disk import FOLDER_PATTERN, DiskSpool, can_write_in, remove_folder

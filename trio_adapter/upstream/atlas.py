@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Notice
 from trio_adapter.deadlines import deadline
-from trio_adapter.notices import Notice
 from trio_adapter.upstream.facts import ATLAS_SUBMIT
 from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.protocol import Conversion

@@ -6,10 +6,11 @@ from functools import partial
 
 import trio
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Notice
 from trio_adapter.deadlines import deadline
 from trio_adapter.logs import about, log
-from trio_adapter.notices import Notice
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.decision import Evidence, History, Trial, decide, needs_trial
 from trio_adapter.upstream.gate import Gate

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.settings import LONGEST_BACKOFF, Settings
 from trio_adapter.upstream.facts import Fact, News
 

@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Notice
 from trio_adapter.logs import log
-from trio_adapter.notices import Notice
 from trio_adapter.units import MIB
 from trio_adapter.upstream import facts
 from trio_adapter.upstream.facts import Fact, News

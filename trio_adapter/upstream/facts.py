@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from trio_adapter import errors
-from trio_adapter.causes import failure_in
+from trio_adapter.causes import errors
+from trio_adapter.causes.words import failure_in
 
 
 class News(Enum):

@@ -7,7 +7,8 @@ from contextlib import suppress
 import trio
 from trio_util import AsyncValue
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.logs import about, log
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.decision import Trial, needs_trial

@@ -5,13 +5,13 @@ from contextlib import asynccontextmanager
 
 import trio
 
+from trio_adapter.child.pool import WorkerOpener, open_local
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.upstream.atlas import Atlas
 from trio_adapter.upstream.converter import Converter
 from trio_adapter.upstream.credential import Credential
 from trio_adapter.upstream.docling_serve import DoclingServe
 from trio_adapter.upstream.gate import Gate
-from trio_adapter.upstream.local.pool import WorkerOpener, open_local
 from trio_adapter.upstream.network import Transport
 from trio_adapter.upstream.turns import Turns
 

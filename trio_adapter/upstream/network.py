@@ -10,7 +10,7 @@ from typing import cast
 import httpx
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.spool.files import Chunks
 from trio_adapter.tuning import SOCKET_CHUNK, enlarge_httpcore_reads
 from trio_adapter.upstream.facts import Fact, News

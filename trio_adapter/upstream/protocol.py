@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from trio_adapter import errors
-from trio_adapter.notices import Notice
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Notice
 from trio_adapter.spool import files
 from trio_adapter.upstream.facts import Fact
 from trio_adapter.upstream.turns import Turn

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import trio
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
 from trio_adapter.settings import Settings
 from trio_adapter.spool.files import Chunks
 from trio_adapter.spool.memory import InMemory

@@ -12,7 +12,8 @@ from multipart import (
     parse_options_header,
 )
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.settings import FRAMING_ALLOWANCE
 from trio_adapter.spool import files
 from trio_adapter.units import KIB

@@ -11,7 +11,7 @@ from resource import RLIMIT_NOFILE, getrlimit, setrlimit
 
 import trio
 
-from trio_adapter.errors import SetupError
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.settings import Settings
 
 FIRST_INHERITED = 3  # the descriptor after stderr

@@ -12,7 +12,8 @@ from quart.typing import ResponseReturnValue as Answer
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.jobs.job import Job
 from trio_adapter.jobs.manager import JobManager
 from trio_adapter.logs import about, log, type_of

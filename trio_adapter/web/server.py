@@ -6,7 +6,8 @@ from contextlib import suppress
 import trio
 from hypercorn.typing import ASGIFramework
 
-from trio_adapter import errors, metrics
+from trio_adapter import metrics
+from trio_adapter.causes import errors
 from trio_adapter.logs import log, type_of
 from trio_adapter.settings import Settings
 from trio_adapter.web.bare_errors import bare_error

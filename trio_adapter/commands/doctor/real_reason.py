@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager, suppress
 
 import trio
 
-from trio_adapter import errors
-from trio_adapter.causes import failure_in
+from trio_adapter.causes import errors
+from trio_adapter.causes.words import failure_in
 from trio_adapter.upstream.converter import Converter
 from trio_adapter.upstream.docling_serve import RESULT_ROUTE, DoclingServe
 from trio_adapter.upstream.facts import object_in

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.commands.doctor import running_adapter, setup, trial
-from trio_adapter.errors import SetupError
 from trio_adapter.settings import Kind, Settings
 
 # Returns what it found, or None if there is nothing to check. A fault is a `SetupError`.

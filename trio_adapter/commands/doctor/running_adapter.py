@@ -5,9 +5,9 @@ from collections import defaultdict
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from trio_adapter import errors
+from trio_adapter.causes import errors
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.commands.doctor.setup import ANSWER_SECONDS
-from trio_adapter.errors import SetupError
 from trio_adapter.metrics import SKIPPED_RECOVERIES
 from trio_adapter.settings import Settings
 

@@ -6,8 +6,8 @@ from typing import cast
 
 import trio
 
-from trio_adapter import errors
-from trio_adapter.errors import SetupError
+from trio_adapter.causes import errors
+from trio_adapter.causes.errors import SetupError
 from trio_adapter.settings import Settings
 from trio_adapter.spool import root as spool_root
 from trio_adapter.units import MIB

@@ -10,14 +10,14 @@ from urllib.parse import quote
 import click
 import trio
 
-from trio_adapter import errors
 from trio_adapter.bundle.check import CHECK_SECONDS, check_and_mend
+from trio_adapter.causes import errors
+from trio_adapter.causes.errors import SetupError
+from trio_adapter.causes.notices import Notice, without_repeats
 from trio_adapter.commands.doctor.real_reason import with_real_reason
 from trio_adapter.commands.doctor.setup import ENDPOINT, without_waiting
 from trio_adapter.deadlines import deadline
-from trio_adapter.errors import SetupError
 from trio_adapter.jobs.causes import naming_the_cause
-from trio_adapter.notices import Notice, without_repeats
 from trio_adapter.settings import Settings
 from trio_adapter.spool.disk import DiskSpool
 from trio_adapter.upstream.kinds import open_upstream

@@ -1,0 +1,192 @@
+"""Makes Office files with what python-docx, python-pptx and openpyxl cannot write."""
+
+import io
+import posixpath
+from functools import cache
+
+import docx
+import openpyxl
+import pptx
+import xlsxwriter
+
+from tests.documents import saved
+from tests.peers.docling import zip_of
+from tests.prepare.packages import edited, members_of
+
+BODY, SLIDE, DRAWING = "word/document.xml", "ppt/slides/slide1.xml", "xl/drawings/drawing1.xml"
+SCHEMAS = "http://schemas.openxmlformats.org"
+LINKS = f"{SCHEMAS}/officeDocument/2006/relationships"
+A = f'xmlns:a="{SCHEMAS}/drawingml/2006/main"'
+DIAGRAM = f'xmlns:dgm="{SCHEMAS}/drawingml/2006/diagram"'
+A14 = 'xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main"'
+INCH = 914400
+
+GRAPHIC = (
+    f'<a:graphic {A}><a:graphicData uri="{SCHEMAS}/drawingml/2006/diagram">'
+    f'<dgm:relIds {DIAGRAM} xmlns:r="{LINKS}" r:dm="rId90"/></a:graphicData></a:graphic>'
+)
+WORD_SMARTART = (
+    '<w:p><w:r><w:drawing><wp:inline><wp:docPr id="1" name="Diagram"/>'
+    f"{GRAPHIC}</wp:inline></w:drawing></w:r></w:p>"
+)
+EQUATION = (
+    f'<a14:m {A14}><m:oMath xmlns:m="{SCHEMAS}/officeDocument/2006/math">'
+    "<m:r><m:t>Q=Av</m:t></m:r></m:oMath></a14:m>"
+)
+
+
+def with_part(package, owner, kind, name, content=b"x"):
+    """With one more part beside its owner, which knows it as rId90."""
+    members, (folder, file) = members_of(package), posixpath.split(owner)
+    part, listing = f"{folder}/{name}", f"{folder}/_rels/{file}.rels"
+    members[part] = content
+    members.setdefault(
+        listing,
+        f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships"></Relationships>'.encode(),
+    )
+    link = f'<Relationship Id="rId90" Type="{LINKS}/{kind}" Target="{name}"/>'
+    declared = f'<Override PartName="/{part}" ContentType="application/octet-stream"/>'
+    package = edited(zip_of(members), listing, "(?=</Relationships>)", link)
+    return edited(package, r"\[Content_Types].xml", "(?=</Types>)", declared)
+
+
+def with_smartart(package, owner, outline, unseen=()):
+    """In `outline`, a list holds the points below the one before it."""
+    points, links = ['<dgm:pt modelId="top" type="doc"/>'], []
+
+    def add(parent, entries):
+        for order, entry in enumerate(entries):
+            if isinstance(entry, list):
+                add(entries[order - 1], entry)
+                continue
+            words = f"<a:p><a:r><a:t>{entry}</a:t></a:r></a:p>"
+            prompt = '<dgm:prSet phldrT="[Text]"/>'
+            points.append(f'<dgm:pt modelId="{entry}">{prompt}<dgm:t>{words}</dgm:t></dgm:pt>')
+            links.append(f'<dgm:cxn srcId="{parent}" destId="{entry}" srcOrd="{order}"/>')
+            if entry not in unseen:
+                links.append(f'<dgm:cxn type="presOf" srcId="{entry}" destId="shape"/>')
+
+    add("top", outline)
+    model = (  # in an order that tells nothing
+        f"<dgm:dataModel {DIAGRAM} {A}><dgm:ptLst>{''.join(points[::-1])}</dgm:ptLst>"
+        f"<dgm:cxnLst>{''.join(links[::-1])}</dgm:cxnLst></dgm:dataModel>"
+    )
+    return with_part(package, owner, "diagramData", "data1.xml", model.encode())
+
+
+def newer(choice, fallback):
+    return (
+        f'<mc:AlternateContent xmlns:mc="{SCHEMAS}/markup-compatibility/2006">'
+        f'<mc:Choice {A14} Requires="a14">{choice}</mc:Choice>'
+        f"<mc:Fallback>{fallback}</mc:Fallback></mc:AlternateContent>"
+    )
+
+
+@cache
+def _blank_docx():
+    """Without the hundreds of styles that take Docling most of its time."""
+    unused = r'(?s)<w:latentStyles.*</w:latentStyles>|<w:style w:type="table".*?</w:style>'
+    return edited(saved(docx.Document()), "word/styles.xml", unused, "")
+
+
+def word(body, lists="", styles=""):
+    package = edited(_blank_docx(), BODY, "(?<=<w:body>)", body)
+    if lists:
+        package = edited(package, "word/numbering.xml", "(?s)<w:abstractNum .*</w:num>", lists)
+    return edited(package, "word/styles.xml", "(?=</w:styles>)", styles) if styles else package
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def paragraph(text, list_id=None, depth=0, style="Normal", mark="", look=""):
+    in_list = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{list_id}"/></w:numPr>'
+    properties = f'<w:pStyle w:val="{style}"/>{"" if list_id is None else in_list}'
+    words = run(text, look) if text else ""
+    return f"<w:p><w:pPr>{properties}<w:rPr>{mark}</w:rPr></w:pPr>{words}</w:p>"
+
+
+def heading(text, list_id=None, depth=0, **options):
+    return paragraph(text, list_id, depth, f"Heading{depth + 1}", **options)
+
+
+def level(label, format_="decimal", start=1, more=""):
+    return (
+        f'<w:start w:val="{start}"/><w:numFmt w:val="{format_}"/>{more}<w:lvlText w:val="{label}"/>'
+    )
+
+
+def numbering(*levels, list_id=1):
+    defined = "".join(f'<w:lvl w:ilvl="{n}">{each}</w:lvl>' for n, each in enumerate(levels))
+    definition = f'<w:abstractNum w:abstractNumId="{list_id}">{defined}</w:abstractNum>'
+    return definition + list_of(list_id, list_id)
+
+
+def list_of(list_id, definition, overrides=""):
+    return f'<w:num w:numId="{list_id}"><w:abstractNumId w:val="{definition}"/>{overrides}</w:num>'
+
+
+def deck(*shapes):
+    slides = pptx.Presentation()
+    slides.slides.add_slide(slides.slide_layouts[6])
+    return edited(saved(slides), SLIDE, "(?=</p:spTree>)", "".join(shapes))
+
+
+def _place(left, top, width, height):
+    left, top, width, height = (int(each * INCH) for each in (left, top, width, height))
+    return f'<a:off x="{left}" y="{top}"/><a:ext cx="{width}" cy="{height}"/>'
+
+
+def text_box(text, left=1, top=1, width=3, height=0.5, end=""):
+    lines = "".join(f"<a:p><a:r><a:t>{line}</a:t></a:r>{end}</a:p>" for line in text.split("\n"))
+    return (
+        '<p:sp><p:nvSpPr><p:cNvPr id="5" name="Box"/><p:cNvSpPr txBox="1"/><p:nvPr/></p:nvSpPr>'
+        f"<p:spPr><a:xfrm>{_place(left, top, width, height)}</a:xfrm></p:spPr>"
+        f"<p:txBody><a:bodyPr/>{lines}</p:txBody></p:sp>"
+    )
+
+
+def slide_smartart(hidden=0):
+    return (
+        f'<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr id="9" name="Diagram" hidden="{hidden}"/>'
+        "<p:cNvGraphicFramePr/><p:nvPr/></p:nvGraphicFramePr>"
+        f"<p:xfrm>{_place(1, 2, 6, 2)}</p:xfrm>{GRAPHIC}</p:graphicFrame>"
+    )
+
+
+COMPARED = ["Crossing", "Ferry", "Costs little\nRuns hourly", "Bridge", "Costs much"]
+
+
+def comparison(texts=COMPARED):
+    slides = pptx.Presentation()
+    slide = slides.slides.add_slide(slides.slide_layouts[4])
+    for placeholder, text in zip(slide.placeholders, texts, strict=True):
+        placeholder.text = text
+    return saved(slides)
+
+
+def workbook(rows):
+    """A cell is a value, or a value and its number format."""
+    book = openpyxl.Workbook()
+    book.active.title = "Data"
+    for row, cells in enumerate(rows, 1):
+        for column, cell in enumerate(cells, 1):
+            value, format_ = cell if isinstance(cell, tuple) else (cell, None)
+            written = book.active.cell(row, column, value)
+            written.number_format = format_ or written.number_format
+    return saved(book)
+
+
+def workbook_with_text_boxes(**sheets):
+    """For each sheet, what stands in each cell: a row, or the text of a box."""
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        for name, contents in sheets.items():
+            sheet = book.add_worksheet(name)
+            for cell, content in contents.items():
+                write = sheet.insert_textbox if isinstance(content, str) else sheet.write_row
+                write(cell, content)
+            if name == "Hidden":
+                sheet.hide()
+    return file.getvalue()

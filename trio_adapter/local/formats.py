@@ -1,0 +1,86 @@
+"""Which formats are read, with which options, and which of them a file is in."""
+
+import io
+
+from docling import document_converter as docling
+from docling.datamodel import backend_options
+from docling.datamodel.base_models import FormatToExtensions, InputFormat
+from docling.datamodel.document import _DocumentConversionInput
+from docling.datamodel.pipeline_options import NativePdfPipelineOptions
+from docling.pipeline.simple_pipeline import SimplePipeline
+from docling_core.types.io import DocumentStream
+
+# Docling needs no model for these, and yet a worker cannot read them.
+LEFT_OUT = {
+    **dict.fromkeys(
+        [InputFormat.DOC, InputFormat.PPT, InputFormat.RTF, InputFormat.XLS], "needs LibreOffice"
+    ),
+    InputFormat.XML_XBRL: "must fetch its taxonomy",
+    InputFormat.EBCDIC: "needs a description of its records",
+    InputFormat.DCLX: "is unpacked to disk, where a killed worker would leave it",
+}
+
+# Docling trusts a file's first bytes over its suffix. So it sees a bitmap in a text that starts
+# with "BMW", a table in one with commas, and XBRL in an annual report's web page.
+_WRONG_FOR_A_TEXT = {
+    None,
+    InputFormat.IMAGE,
+    InputFormat.AUDIO,
+    InputFormat.VIDEO,
+    InputFormat.CSV,
+    InputFormat.XML_XBRL,
+}
+_PLAIN_TEXT = [
+    InputFormat.MD,
+    InputFormat.HTML,
+    InputFormat.CSV,
+    InputFormat.ASCIIDOC,
+    InputFormat.LATEX,
+    InputFormat.VTT,
+]
+_UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
+
+
+def make_converter() -> docling.DocumentConverter:
+    """For PDF, and for every format that the installed Docling reads without a model."""
+    defaults = docling.DocumentConverter().format_to_options
+    simple = [each for each, option in defaults.items() if option.pipeline_cls is SimplePipeline]
+    allowed = [each for each in [InputFormat.PDF, *simple] if each not in LEFT_OUT]
+    return docling.DocumentConverter(allowed_formats=allowed, format_options=_options())
+
+
+def _options() -> dict[InputFormat, docling.FormatOption]:
+    # `fetch_images` decodes embedded pictures. Remote and local fetching are separate, and off.
+    pictures = {"fetch_images": True}
+    markdown = backend_options.MarkdownBackendOptions.model_validate(pictures)
+    asciidoc = backend_options.AsciiDocBackendOptions.model_validate(pictures)
+    # By default all that precedes the first heading counts as furniture, which LightRAG drops.
+    html = backend_options.HTMLBackendOptions.model_validate(pictures | {"infer_furniture": False})
+    # At its own timeout Docling would pass the raw source off as the result.
+    latex = backend_options.LatexBackendOptions.model_validate({"parse_timeout": None})
+    pdf = NativePdfPipelineOptions(generate_picture_images=True, generate_page_images=False)
+    return {
+        InputFormat.ASCIIDOC: docling.AsciiDocFormatOption(backend_options=asciidoc),
+        InputFormat.HTML: docling.HTMLFormatOption(backend_options=html),
+        InputFormat.LATEX: docling.LatexFormatOption(backend_options=latex),
+        InputFormat.MD: docling.MarkdownFormatOption(backend_options=markdown),
+        InputFormat.MHTML: docling.HTMLFormatOption(backend_options=html),
+        InputFormat.PDF: docling.NativePdfFormatOption(pipeline_options=pdf),
+    }
+
+
+def format_of(name: str, content: bytes) -> InputFormat | None:
+    # Docling has no public way to tell a format without converting the file.
+    guesser = _DocumentConversionInput(path_or_stream_iterator=[])
+    guess = guesser._guess_format(DocumentStream(name=name, stream=io.BytesIO(content)))
+    if guess is InputFormat.JSON_DOCLING and b'"DoclingDocument"' not in content:
+        return None
+    suffix = name.rpartition(".")[2].lower()
+    is_text = content.startswith(_UNICODE_MARKS) or b"\0" not in content[:1024]
+    if guess in _WRONG_FOR_A_TEXT and is_text:
+        return next((each for each in _PLAIN_TEXT if suffix in FormatToExtensions[each]), guess)
+    return guess
+
+
+def is_plain_text(format_: InputFormat) -> bool:
+    return format_ in _PLAIN_TEXT

@@ -1,0 +1,63 @@
+"""Writes the blocks as a DoclingDocument."""
+
+import hashlib
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from docling_core.types.doc import (
+    BoundingBox,
+    CoordOrigin,
+    DocItemLabel,
+    DoclingDocument,
+    DocumentOrigin,
+    ImageRef,
+    ProvenanceItem,
+    Size,
+)
+
+from trio_adapter.local.pdf.hyphens import Spelling
+from trio_adapter.local.pdf.model import Block, Box, Page, Role
+
+DEEPEST_LEVEL = 100  # that Docling's schema allows
+
+
+def document_of(
+    name: str,
+    content: bytes,
+    pages: list[Page],
+    blocks: list[Block],
+    spelling: Spelling,
+    bitmaps: Callable[[int], list[ImageRef | None]],
+) -> DoclingDocument:
+    digest = hashlib.sha256(content).hexdigest()
+    origin = DocumentOrigin(mimetype="application/pdf", filename=name, binary_hash=digest)
+    document = DoclingDocument(name=PurePosixPath(name).stem, origin=origin)
+    for page in pages:
+        document.add_page(page.number, Size(width=page.width, height=page.height))
+
+    @lru_cache(1)
+    def images_on(number: int) -> dict[int, ImageRef | None]:
+        return dict(zip(map(id, pages[number - 1].pictures), bitmaps(number), strict=False))
+
+    for block in blocks:
+        number, box = block.places[0]
+        if block.role is Role.PICTURE:
+            image = images_on(number).get(id(box))
+            document.add_picture(image=image, prov=_provenance(number, box, ""))
+        else:
+            text = " ".join(spelling.joined([line.text for line in cell]) for cell in block.cells)
+            if block.level:
+                item = document.add_heading(text, level=min(block.level, DEEPEST_LEVEL))
+            else:  # a running header too: LightRAG would skip one that is labelled so
+                item = document.add_text(DocItemLabel.TEXT, text)
+            item.prov = [_provenance(number, box, text) for number, box in block.places]
+    return document
+
+
+def _provenance(page: int, box: Box, text: str) -> ProvenanceItem:
+    box = box.turned_to(0)
+    bounds = BoundingBox(
+        l=box.left, t=box.top, r=box.right, b=box.bottom, coord_origin=CoordOrigin.BOTTOMLEFT
+    )
+    return ProvenanceItem(page_no=page, bbox=bounds, charspan=(0, len(text)))

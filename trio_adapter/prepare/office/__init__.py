@@ -1,0 +1,1 @@
+"""What the packages of Word, PowerPoint and Excel have in common."""

@@ -1,0 +1,1 @@
+"""Plain text and Markdown, and how bytes become text."""

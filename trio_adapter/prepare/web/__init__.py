@@ -1,0 +1,1 @@
+"""Web pages, and the books and mails that are made of them."""

@@ -1,1 +1,0 @@
-"""The `local` upstream: Docling in child processes."""

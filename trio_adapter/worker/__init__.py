@@ -1,1 +1,0 @@
-"""The other process: the local Docling. Only this package imports Docling."""

@@ -40,7 +40,7 @@ class Reader:
         format_ = self._readable_format(name, content)
         notices: list[Notice] = []
         if format_ is InputFormat.PDF:
-            document, notices = pdf.read(name, content, request.declines_ocr)
+            document, notices = pdf.read(request._replace(name=name), content)
         else:
             with limits.named():
                 document = self._run(format_, name, content)

@@ -1,6 +1,7 @@
 """Writes the blocks as a DoclingDocument."""
 
 import hashlib
+import mimetypes
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -21,6 +22,8 @@ from trio_adapter.local.pdf.model import Block, Box, Page, Role
 
 DEEPEST_LEVEL = 100  # that Docling's schema allows
 
+Bitmaps = Callable[[int], list[ImageRef | None]]  # of a page, in the order of its pictures
+
 
 def document_of(
     name: str,
@@ -28,10 +31,11 @@ def document_of(
     pages: list[Page],
     blocks: list[Block],
     spelling: Spelling,
-    bitmaps: Callable[[int], list[ImageRef | None]],
+    bitmaps: Bitmaps,
 ) -> DoclingDocument:
     digest = hashlib.sha256(content).hexdigest()
-    origin = DocumentOrigin(mimetype="application/pdf", filename=name, binary_hash=digest)
+    mimetype = mimetypes.guess_type(name)[0] or "application/pdf"
+    origin = DocumentOrigin(mimetype=mimetype, filename=name, binary_hash=digest)
     document = DoclingDocument(name=PurePosixPath(name).stem, origin=origin)
     for page in pages:
         document.add_page(page.number, Size(width=page.width, height=page.height))

@@ -23,6 +23,7 @@ from docling_parse.pdf_parser import (
     PdfDocument,
 )
 
+from trio_adapter.causes import errors
 from trio_adapter.local.pdf.model import Box, Page, Piece, turned
 from trio_adapter.local.pdf.scripts import columns_of, with_marks_attached
 
@@ -119,7 +120,10 @@ def opened(content: bytes) -> Iterator[Source]:
     decoding = DecodeConfig(do_char_normalization=False)
     parsed = DoclingPdfParser().load(io.BytesIO(content), decode_config=decoding)
     try:
-        yield Source(content, parsed)
+        source = Source(content, parsed)
+        if source.is_a_dynamic_form():
+            raise errors.DynamicForm(detail="the pages are drawn from an XFA template")
+        yield source
     finally:
         parsed.unload()
 

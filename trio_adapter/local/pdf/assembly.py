@@ -1,0 +1,34 @@
+"""Makes one document of pages whose lines are known, from a text layer or from OCR."""
+
+from collections.abc import Iterator
+
+from docling_core.types.doc import DoclingDocument
+
+from trio_adapter.causes.notices import Notice
+from trio_adapter.local.pdf import bookmarks, flow, margins, paragraphs, rows
+from trio_adapter.local.pdf.document import Bitmaps, document_of
+from trio_adapter.local.pdf.hyphens import Spelling
+from trio_adapter.local.pdf.model import Block, Line, Page
+from trio_adapter.local.pdf.source import Source
+
+
+def of_pdf(
+    name: str, content: bytes, pages: list[Page], source: Source
+) -> tuple[DoclingDocument, list[Notice]]:
+    """With its bookmarks and pictures, and with what was left out of it."""
+    bookmarks.place(source.bookmarks(), pages)
+    return of_pages(name, content, pages, source.bitmaps), []
+
+
+def of_pages(name: str, content: bytes, pages: list[Page], bitmaps: Bitmaps) -> DoclingDocument:
+    spelling = Spelling(piece.text for page in pages for line in page.lines for piece in line)
+    margins.set_apart(pages)
+    blocks = flow.through_pages(map(_blocks, pages))
+    return document_of(name, content, pages, blocks, spelling, bitmaps)
+
+
+def _blocks(page: Page) -> tuple[Page, list[Block]]:
+    def text(lines: list[Line]) -> Iterator[Block]:
+        return rows.joined(paragraphs.wrapped(filter(None, lines), page))
+
+    return page, list(bookmarks.around_headings(page, text))

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from docling.backend.docx.latex.omml import oMath2Latex
-
+from trio_adapter.prepare.office.equations import as_latex
 from trio_adapter.prepare.office.markup import Element, as_integer, attribute, current, name_of
 from trio_adapter.prepare.office.package import Link, Package
 
@@ -22,7 +21,7 @@ def paragraphs_of(body: Element) -> list[str]:
 def _text_of(piece: Element) -> str:
     if name_of(piece) == "br":
         return " "
-    equations = "".join(f"${str(oMath2Latex(each)).strip()}$" for each in current(piece, "oMath"))
+    equations = "".join(f"${as_latex(each).strip()}$" for each in current(piece, "oMath"))
     return equations or piece.findtext("{*}t") or ""
 
 

@@ -1,15 +1,27 @@
-"""An Office package that can be edited part by part."""
+"""A zip of XML parts, as Office and OpenDocument save them, that can be edited part by part."""
 
+import copy
 import io
 import posixpath
 import re
+import struct
 import zipfile
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, NamedTuple
 
 from lxml import etree
 
-from trio_adapter.causes.notices import Lack
+from trio_adapter.causes import errors
+from trio_adapter.prepare.draft import Draft
+from trio_adapter.prepare.office.markup import Element
+from trio_adapter.units import MIB
+
+MOST_UNPACKED = 512 * MIB  # for the local Docling. The sentence in errors.py names it.
+LARGEST_PART = 128 * MIB  # that is read whole. A larger one can still be streamed or copied.
+
+_LOCAL_HEADER = struct.Struct("<26xHH")  # which ends with the lengths of the two fields after it
+_SIZES_FOLLOW_THE_DATA = 0x08
 
 
 class Link(NamedTuple):
@@ -21,24 +33,67 @@ def part_at(owner: str, target: str) -> str:
     return posixpath.normpath(posixpath.join("/", posixpath.dirname(owner), target)).lstrip("/")
 
 
+def edit_package(draft: Draft, edit: Callable[["Package"], None]) -> None:
+    """Leaves alone a file that is no zip, and one in which `edit` changes nothing."""
+    try:
+        package = Package(draft)
+    except zipfile.BadZipFile:
+        return
+    if draft.is_for_local and sum(map(package.size_of, package.names.values())) > MOST_UNPACKED:
+        raise errors.TooLargeUnpacked(detail="the sizes that its zip declares pass the limit")
+    edit(package)
+    if package.edited:
+        draft.content = package.rewritten()
+
+
 class Package:
     """A zip, and the edits to its parts so far."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
-        self.names = {name.lower(): name for name in archive.namelist()}
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.lacks = draft.lacks  # what the edits could not carry over
+        self._content = draft.content
+        self._archive = zipfile.ZipFile(io.BytesIO(draft.content))
+        self.names = {name.lower(): name for name in self._archive.namelist()}
         self.edited: dict[str, bytes] = {}
-        self.lacks: list[Lack] = []  # what the edits could not carry over
+
+    def size_of(self, part: str) -> int:
+        if part in self.edited:
+            return len(self.edited[part])
+        return self._archive.getinfo(part).file_size
+
+    def open(self, part: str) -> IO[bytes]:
+        return io.BytesIO(self.edited[part]) if part in self.edited else self._archive.open(part)
 
     def read(self, part: str) -> bytes:
-        return self.edited.get(part) or self._archive.read(part)
+        if (size := self.size_of(part)) > LARGEST_PART:
+            raise MemoryError("a part is too large to be edited")
+        with self.open(part) as stream:
+            return stream.read(size)
+
+    def write(self, part: str, content: bytes) -> None:
+        """The part may be a new one."""
+        self.names.setdefault(part.lower(), part)
+        self.edited[part] = content
 
     def replace(self, part: str, pattern: bytes, new: Callable[[re.Match[bytes]], bytes]) -> None:
-        self.edited[part] = re.sub(pattern, new, self.read(part))
+        self.write(part, re.sub(pattern, new, self.read(part)))
 
-    def parse(self, part: str) -> etree._Element:
+    def parse(self, part: str) -> Element:
         parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
         return etree.fromstring(self.read(part), parser)
+
+    def store(self, part: str, root: Element) -> None:
+        self.write(part, _serialized(root))
+
+    @contextmanager
+    def editing(self, part: str) -> Iterator[Element]:
+        """The part's root, which is stored afterwards if it has changed."""
+        root = self.parse(part)
+        before = _serialized(root)
+        yield root
+        if (after := _serialized(root)) != before:
+            self.write(part, after)
 
     def links(self, part: str) -> dict[str, Link]:
         """The parts that this one refers to, by their IDs. The package itself has no name."""
@@ -53,12 +108,28 @@ class Package:
     def linked(self, part: str, kind: str) -> list[str]:
         return [link.part for link in self.links(part).values() if link.kind == kind]
 
-    def store(self, part: str, root: etree._Element) -> None:
-        self.edited[part] = etree.tostring(root.getroottree(), encoding="UTF-8")
-
     def rewritten(self) -> bytes:
-        copy = io.BytesIO()
-        with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
+        output = io.BytesIO()
+        with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as target:
             for part in self.names.values():
-                target.writestr(part, self.read(part))
-        return copy.getvalue()
+                if part in self.edited:
+                    target.writestr(part, self.edited[part])
+                else:
+                    target.filelist.append(self._copy_packed(part, output))
+                    target.start_dir = output.tell()
+        return output.getvalue()
+
+    def _copy_packed(self, part: str, output: IO[bytes]) -> zipfile.ZipInfo:
+        """`zipfile` itself can only copy a member by unpacking it and packing it again."""
+        member = copy.copy(self._archive.getinfo(part))
+        lengths = _LOCAL_HEADER.unpack_from(self._content, member.header_offset)
+        start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
+        member.header_offset, member.extra = output.tell(), b""
+        member.flag_bits &= ~_SIZES_FOLLOW_THE_DATA
+        output.write(member.FileHeader())
+        output.write(memoryview(self._content)[start : start + member.compress_size])
+        return member
+
+
+def _serialized(root: Element) -> bytes:
+    return bytes(etree.tostring(root.getroottree(), encoding="UTF-8"))

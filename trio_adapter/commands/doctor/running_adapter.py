@@ -7,6 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from trio_adapter.causes import errors
 from trio_adapter.causes.errors import SetupError
+from trio_adapter.commands.address import url_of
 from trio_adapter.commands.doctor.setup import ANSWER_SECONDS
 from trio_adapter.metrics import SKIPPED_RECOVERIES
 from trio_adapter.settings import Settings
@@ -30,13 +31,11 @@ Series = defaultdict[str, dict[str, int]]
 async def check(settings: Settings) -> str | None:
     if settings.adapter_port == 0:  # it has picked a port that only its log knows
         return None
-    host = settings.adapter_host.strip("[]")
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    url = f"http://{f'[{host}]' if ':' in host else host}:{settings.adapter_port}"
+    url = url_of(settings)
     try:
         async with httpx.AsyncClient(timeout=ANSWER_SECONDS, trust_env=False) as client:
             series = _series_in((await client.get(f"{url}/metrics")).text)
-            if not series["slots"]:
+            if not series["build_info"]:
                 return f"none is running at {url}; something else answers there"
             health = await client.get(f"{url}/health")
     except (httpx.ConnectError, httpx.InvalidURL):
@@ -46,7 +45,7 @@ async def check(settings: Settings) -> str | None:
             f"{url} takes a connection and gives no answer ({type(error).__name__})"
         ) from None
     summary = (
-        f"version {next(iter(series['build_info']), '0.1.0')} at {url},"
+        f"version {', '.join(series['build_info'])} at {url},"
         f" {series['slots_taken']['']} of {series['slots']['']} slots taken,"
         f" {series['jobs']['queued']} in the queue,"
         f" {series['submits_waiting']['']} waiting for a slot"

@@ -58,6 +58,12 @@ RECOVERIES = _counter(
     "outcome",
     ["not_needed", "recovered", *SKIPPED_RECOVERIES],
 )
+PREPARATIONS = _counter(
+    "preparations",
+    "Documents by what their preparation came to.",
+    "outcome",
+    ["not_needed", "prepared", "failed", "timed_out", "over_limit", "refused"],
+)
 UNREADABLE_PAGES = Counter(
     "docling_adapter_unreadable_pages",
     "Scanned or broken pages in PDFs that were converted all the same.",

@@ -7,7 +7,9 @@ import trio
 
 from trio_adapter import __version__, signals
 from trio_adapter.jobs.manager import JobManager, open_jobs
+from trio_adapter.jobs.preparers import open_preparers
 from trio_adapter.jobs.reports import Observer
+from trio_adapter.jobs.steps import Steps
 from trio_adapter.logs import log
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.spool.root import open_spool
@@ -19,15 +21,18 @@ from trio_adapter.web.routes import make_app
 from trio_adapter.web.server import Server
 
 
-async def serve(settings: Settings) -> None:
+async def serve(settings: Settings, is_patient_with_all: bool) -> None:
     state = ServiceState()
     with open_spool(settings) as spool, state.on_stop(lambda: log.info("shutting down")):
         signals.obey(hand_over=_soon(state.hand_over), stop=_soon(state.stop))
         listeners = await listen(settings)
         async with (
             open_upstream(settings) as upstream,
-            open_jobs(settings, state, spool, upstream, Observer()) as jobs,
-            open_server(jobs, listeners),
+            open_preparers(settings) as preparers,
+            open_jobs(
+                settings, state, spool, Steps(settings, preparers, upstream), Observer()
+            ) as jobs,
+            open_server(jobs, listeners, is_patient_with_all),
         ):
             _announce(settings, listeners[0])
             await state.wait_while_serving()
@@ -35,12 +40,12 @@ async def serve(settings: Settings) -> None:
 
 @asynccontextmanager
 async def open_server(
-    jobs: JobManager, listeners: list[trio.SocketListener]
+    jobs: JobManager, listeners: list[trio.SocketListener], is_patient_with_all: bool
 ) -> AsyncIterator[Server]:
     """Leaving the block finishes a hand-over, if one has begun, and then stops the service."""
     state = jobs.resources.state
     async with trio.open_nursery() as nursery:
-        server = Server(make_app(jobs), jobs.resources.settings, nursery)
+        server = Server(make_app(jobs, is_patient_with_all), jobs.resources.settings, nursery)
         for listener in listeners:
             nursery.start_soon(server.accept_from, listener)
         yield server
@@ -72,7 +77,7 @@ def _soon(move: Callable[[], None]) -> Callable[[], None]:
 
 def _announce(settings: Settings, listener: trio.SocketListener) -> None:
     if settings.kind is Kind.LOCAL:
-        log.info("converting locally, without models: PDF layout and OCR need a full Docling")
+        log.info("converting locally: a PDF's tables as tables need a full Docling")
         if settings.adapter_upstream_options:
             log.warning("DOCLING_ADAPTER_UPSTREAM_OPTIONS has no effect on the local Docling")
     elif not settings.token:

@@ -4,10 +4,9 @@ import json
 import logging
 import re
 from enum import StrEnum
-from itertools import accumulate
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -198,24 +197,24 @@ class Logging(Variables):
 
 
 class Settings(SpoolLimits, Address, Logging):
-    is_patient: ClassVar[bool] = False
-
     adapter_upstream_endpoint: Endpoint | None = None
     adapter_upstream_kind: Annotated[Kind, AnySpelling] | None = None
     adapter_upstream_options: Options = Field(default=[], validate_default=False)
     api_token: SecretStr | None = None
     api_token_file: UserPath | None = None
     concurrency: Count | None = None
-    adapter_upstream_max_attempts: Count = 3
     adapter_upstream_backoff_seconds: Seconds = 2
 
-    adapter_admission_wait_seconds: SecondsOrOff = 0
+    # The defaults of these three depend on the client, and stand in `patience.py`.
+    adapter_upstream_max_attempts: Count | None = None
+    adapter_admission_wait_seconds: SecondsOrOff | None = None
+    adapter_abandon_after_seconds: SecondsOrOff | None = None
+
     adapter_outage_wait_seconds: SecondsOrOff = 600
     upload_timeout_seconds: Timeout = 120
     inference_timeout_seconds: Timeout = 900
     adapter_result_ttl_seconds: Timeout = 900
     adapter_download_timeout_seconds: Timeout = 300
-    adapter_abandon_after_seconds: SecondsOrOff = 0
 
     adapter_recover_text: Annotated[Recovery, AnySpelling] = Recovery.VISIBLE
     adapter_local_max_memory: Size | None = None
@@ -266,28 +265,6 @@ class Settings(SpoolLimits, Address, Logging):
     @property
     def token_variable(self) -> str:
         return "DOCLING_API_TOKEN_FILE" if self.api_token_file else "DOCLING_API_TOKEN"
-
-
-class PatientSettings(Settings):
-    """The defaults of `serve --patient`. A variable that is set still wins."""
-
-    is_patient: ClassVar[bool] = True
-
-    # A dead client's jobs go before a waiting submit gives up, and LightRAG itself waits 120 s.
-    adapter_abandon_after_seconds: SecondsOrOff = 60
-    adapter_admission_wait_seconds: SecondsOrOff = 100
-
-    @model_validator(mode="after")
-    def _outlast_another_callers_conversion(self) -> Self:
-        is_chosen = "adapter_upstream_max_attempts" in self.model_fields_set
-        if not is_chosen and self.kind is not Kind.LOCAL:
-            # Atlas asks for a pause of 1 s at least. After 20 attempts the pauses grow no more.
-            pauses = [max(self.backoff(attempt), 1) for attempt in range(1, 21)]
-            conversion = self.inference_timeout_seconds
-            attempts = 2 + sum(waited <= conversion for waited in accumulate(pauses))
-            attempts += max(0, int((conversion - sum(pauses)) / pauses[-1]))
-            self.adapter_upstream_max_attempts = max(attempts, self.adapter_upstream_max_attempts)
-        return self
 
 
 def read_token(path: Path) -> str:

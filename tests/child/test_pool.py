@@ -16,7 +16,7 @@ from trio_adapter.child.frames import HEADER, Frame
 from trio_adapter.child.memory import taken_by
 from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
-from trio_adapter.upstream.facts import News
+from trio_adapter.upstream.outages.facts import News
 from trio_adapter.upstream.protocol import Setback
 
 # A document is a Python statement. The answer is the worker's process ID, and what it wrote.

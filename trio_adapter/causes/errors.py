@@ -58,6 +58,10 @@ class UnknownTask(Refusal):
     message = "The task is unknown, expired or already downloaded. Submit the document again."
 
 
+class UnknownFile(Refusal):
+    status, message = 404, "The adapter has no recent result for that file."
+
+
 class UploadTimedOut(Refusal):
     status, message = 408, "The upload missed its deadline."
 

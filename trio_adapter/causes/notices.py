@@ -46,6 +46,9 @@ class Lack(Enum):
     RECOVERY_BUG = _NO_RECOVERY + "the adapter met an internal error."
 
 
+_WHY_EMPTY = {Lack.UNREADABLE_PAGES, Lack.PAGES_LEFT, Lack.UNSEEN_TEXT, Lack.PAGE_PICTURES}
+
+
 @dataclass(frozen=True)
 class Notice:
     lack: Lack
@@ -58,13 +61,14 @@ class Notice:
 
 
 def without_repeats(notices: Iterable[Notice]) -> list[Notice]:
-    """A page is named once, by the first notice that has it, which knows more of the reason."""
-    kept: list[Notice] = []
-    named: set[int] = set()
-    for notice in dict.fromkeys(notices):
-        pages = tuple(page for page in notice.pages if page not in named)
-        named.update(pages)
-        if pages or not notice.pages:
+    """A page is called empty only if no other notice says why it is."""
+    notices = list(dict.fromkeys(notices))
+    explained = {page for each in notices if each.lack in _WHY_EMPTY for page in each.pages}
+    kept = []
+    for notice in notices:
+        if notice.lack is not Lack.EMPTY_PAGES:
+            kept.append(notice)
+        elif pages := tuple(page for page in notice.pages if page not in explained):
             kept.append(replace(notice, pages=pages))
     return kept
 

@@ -1,7 +1,8 @@
-"""What the two ends of a file say about why it cannot be converted. Nothing is parsed."""
+"""What a file's bytes say about why it cannot be converted. Only this tells of a password."""
 
 import io
 import re
+import zipfile
 from typing import BinaryIO
 
 from trio_adapter.causes import errors
@@ -49,7 +50,25 @@ def cause_in(name: str, file: BinaryIO) -> errors.Failure | None:
     # A mail is such a container too, and may only carry an encrypted file.
     if found == "compound" and suffix != "msg" and ENCRYPTED_PACKAGE in ends:
         return errors.PasswordProtected(detail="the file is an encrypted Office package")
+    if found == "zip" and _has_encrypted_members(file):
+        return errors.PasswordProtected(detail="the package's members are encrypted")
     may_be_encrypted = found == "compound" and size > len(ends)  # with its directory in between
     if found and named and found != named and not may_be_encrypted:
         return errors.UnsupportedType(detail="the content is not of the type that the suffix names")
     return None
+
+
+def is_pdf_or_image(name: str) -> bool:
+    return _TYPE_BY_SUFFIX.get(name.rpartition(".")[2].lower()) in {"pdf", "image"}
+
+
+def _has_encrypted_members(file: BinaryIO) -> bool:
+    """By the zip's own flag, or as the manifest of an OpenDocument file tells."""
+    try:
+        with zipfile.ZipFile(file) as package:
+            if any(member.flag_bits & 1 for member in package.infolist()):
+                return True
+            with package.open("META-INF/manifest.xml") as manifest:
+                return b":encryption-data" in manifest.read(END_SIZE)
+    except Exception:  # there is no manifest, or the zip is damaged in any of many ways
+        return False

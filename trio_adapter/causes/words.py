@@ -6,11 +6,6 @@ from trio_adapter.causes import errors
 
 # What Docling, its libraries and docling-serve say. tests/causes/test_words.py has whole answers.
 _PHRASES: dict[type[errors.Failure], list[str]] = {
-    errors.PasswordProtected: [
-        "encrypted and requires a password",
-        "incorrect password error",
-        "is password-protected",
-    ],
     errors.UnsupportedType: [
         "file format not allowed",
         "has no recognizable format",

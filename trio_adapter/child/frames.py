@@ -1,12 +1,12 @@
-"""What the adapter and a worker say to each other.
+"""What the adapter and a child say to each other.
 
-    worker    READY
+    child     READY
     adapter   a line of JSON, the `Request`
-    worker    ACCEPTED
+    child     ACCEPTED
     adapter   the document's bytes
-    worker    DATA... and END, or FAILED at any point; then READY again
+    child     DATA... and END, or FAILED at any point; then READY again
 
-A worker that cannot start sends FAILED in place of its first READY.
+A child that cannot start sends FAILED in place of its first READY.
 """
 
 import json
@@ -43,17 +43,19 @@ class Reply(NamedTuple):
 class Frame(IntEnum):
     READY = 1
     ACCEPTED = 2
-    DATA = 3  # a piece of the zip
-    END = 4  # packed notices
+    DATA = 3  # a piece of the zip, or of the prepared copy
+    END = 4  # a packed reply
     FAILED = 5  # a packed failure
 
 
-def pack_notices(notices: list[Notice]) -> bytes:
-    return json.dumps([[notice.lack.name, notice.pages] for notice in notices]).encode()
+def pack_reply(reply: Reply) -> bytes:
+    notices = [[notice.lack.name, notice.pages] for notice in reply.notices]
+    return json.dumps([notices, reply.suffix]).encode()
 
 
-def unpack_notices(payload: bytes) -> list[Notice]:
-    return [Notice(Lack[name], tuple(pages)) for name, pages in json.loads(payload)]
+def unpack_reply(payload: bytes) -> Reply:
+    notices, suffix = json.loads(payload)
+    return Reply([Notice(Lack[name], tuple(pages)) for name, pages in notices], suffix)
 
 
 def pack_failure(failure: errors.Failure) -> bytes:

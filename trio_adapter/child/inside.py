@@ -1,4 +1,4 @@
-"""The program that a worker runs: documents come on stdin, and answers leave on stdout.
+"""The loop that a child runs: documents come on stdin, and answers leave on stdout.
 
 It writes no file, so killing it leaves nothing behind.
 """
@@ -8,31 +8,37 @@ import gc
 import io
 import json
 import os
+import pkgutil
 import sys
 import threading
 import traceback
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Protocol
 
-from trio_adapter import causes
 from trio_adapter.causes import errors
+from trio_adapter.causes.words import failure_in
 from trio_adapter.child.frames import (
     HEADER,
     LARGEST_DATA,
     Frame,
+    Reply,
     Request,
     pack_failure,
-    pack_notices,
+    pack_reply,
 )
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-    from trio_adapter.local.reader import Reader
-
 Requests = SimpleQueue[tuple[Request, bytes]]
+
+
+class Program(Protocol):
+    """What a child does with each document. It is made once, as the child starts."""
+
+    def answer(self, request: Request, content: bytes, output: BinaryIO) -> Reply: ...
 
 
 class Answers(io.RawIOBase):
@@ -54,7 +60,7 @@ class Answers(io.RawIOBase):
         return len(payload)
 
 
-def main() -> None:
+def main(program_name: str) -> None:
     answers = Answers(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # a stray print must not land between frames
     with suppress(OSError):  # if the kernel must kill for memory, let it spare the adapter
@@ -62,17 +68,15 @@ def main() -> None:
     requests: Requests = SimpleQueue()
     threading.Thread(target=read_requests, args=[requests, answers], daemon=True).start()
     try:
-        from trio_adapter.local.reader import Reader
-
-        reader = Reader()
+        program: Program = pkgutil.resolve_name(program_name)()
     except Exception as error:
         answers.send(Frame.FAILED, pack_failure(errors.Unreachable(detail=text_of(error))))
         return
     sys.addaudithook(stay_inside)
-    gc.freeze()  # so that collections pass over Docling's own modules
+    gc.freeze()  # so that collections pass over the modules that are loaded
     while True:
         answers.send(Frame.READY)
-        answer(reader, *requests.get(), answers)
+        answer(program, *requests.get(), answers)
         give_back_memory()
 
 
@@ -88,16 +92,15 @@ def read_requests(requests: Requests, answers: Answers) -> None:
         os._exit(0)
 
 
-def answer(reader: "Reader", request: Request, content: bytes, answers: Answers) -> None:
-    bundle = io.BufferedWriter(answers, LARGEST_DATA)
+def answer(program: Program, request: Request, content: bytes, answers: Answers) -> None:
+    output = io.BufferedWriter(answers, LARGEST_DATA)
     try:
-        notices = reader.convert(request.name, content, request.declines_ocr, bundle)
-        last = Frame.END, pack_notices(notices)
+        last = Frame.END, pack_reply(program.answer(request, content, output))
     except errors.Failure as failure:
         last = Frame.FAILED, pack_failure(failure)
     except Exception as error:
-        last = Frame.FAILED, pack_failure(causes.failure_in(text_of(error)))
-    bundle.detach()  # which flushes it
+        last = Frame.FAILED, pack_failure(failure_in(text_of(error)))
+    output.detach()  # which flushes it
     answers.send(*last)
 
 

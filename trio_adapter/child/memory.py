@@ -1,4 +1,4 @@
-"""How much memory the workers may take, and how much one has taken."""
+"""How much memory there is for the adapter and its children, and how much one has taken."""
 
 import os
 import re
@@ -7,13 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-WORKERS_SHARE = 3 / 4  # the rest is for the adapter and its spool, which may be a tmpfs
 
-
-def default_cap(workers: int, root: Path = Path("/")) -> int:
+def allowed(root: Path = Path("/")) -> int:
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    allowed = min([physical, *_cgroup_limits(root), *_resource_limits()])
-    return int(allowed * WORKERS_SHARE / workers)
+    return min([physical, *_cgroup_limits(root), *_resource_limits()])
 
 
 def taken_by(pid: int) -> int:

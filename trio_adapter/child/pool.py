@@ -1,124 +1,124 @@
-"""Docling in warm child processes, so that cancelling a conversion can kill it.
+"""Children that stay warm between documents, and that a cancelled job leaves to be killed.
 
-Each worker belongs to a keeper task, which starts it, lends it to one job at a time and ends it.
+Each child belongs to a keeper task, which starts it, lends it to one job at a time and ends it.
 """
 
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from importlib.util import find_spec
 
 import trio
 from trio_util import AsyncValue, move_on_when
 
-from trio_adapter.causes import errors
-from trio_adapter.causes.notices import Notice
-from trio_adapter.child import memory
-from trio_adapter.child.process import CannotStart, NotAccepted, Worker, open_worker
+from trio_adapter.child.frames import Reply, Request
+from trio_adapter.child.process import CannotStart, Child, NotAccepted, Role, Save
 from trio_adapter.logs import log
-from trio_adapter.settings import Settings
-from trio_adapter.upstream.facts import Fact, News
-from trio_adapter.upstream.protocol import Conversion, Setback
-from trio_adapter.upstream.turns import Turn
+from trio_adapter.spool.files import File
 
 FIRST_PAUSE = 1
 LONGEST_PAUSE = 30
-# While no worker can start, an attempt waits this long in case the next start succeeds.
+# While no child can start, a job waits this long in case the next start succeeds.
 PATIENCE_SECONDS = 5
 
-# A worker on loan, and the event that gives it back.
-Loan = tuple[Worker, trio.Event]
-WorkerOpener = Callable[[int], AbstractAsyncContextManager[Worker]]  # takes the memory cap
+# A child on loan, and the event that gives it back.
+Loan = tuple[Child, trio.Event]
+Opener = Callable[[Role], AbstractAsyncContextManager[Child]]
 
 
-class Local:
-    def __init__(self, workers: int, memory_cap: int) -> None:
-        self._workers = workers
-        self._memory_cap = memory_cap
+class Pool:
+    def __init__(self, role: Role, size: int, idle_seconds: float) -> None:
+        self._role = role
+        self._size = size
+        self._idle_seconds = idle_seconds
         self._lend, self._borrow = trio.open_memory_channel[Loan](0)
+        self._jobs = AsyncValue(0)  # that have a child, or wait for one
         self._failing_keepers = AsyncValue[frozenset[int]](frozenset())
         self._last_fault = ""
 
-    async def convert(self, conversion: Conversion, turn: Turn) -> list[Notice]:
-        # Every idle worker may have died unnoticed. The bound is for new ones that die too.
-        for _ in range(self._workers + 2):
+    async def ask(self, request: Request, document: File, save: Save) -> Reply:
+        """Or raise the document's `Failure`, or `CannotStart` if there is no child to ask."""
+        # Every idle child may have died unnoticed. The bound is for new ones that die too.
+        for _ in range(self._size + 2):
             try:
-                async with self._borrowed() as worker:
-                    return await worker.convert(conversion)
+                async with self._borrowed() as child:
+                    return await child.ask(request, document, save)
             except NotAccepted:
                 continue
-            except errors.WorkerDied as death:  # of the document, or by another's hand
-                raise Setback(Fact(News.LOST, type(death), death.detail, is_sure=True)) from None
-        raise _no_worker("each worker died as soon as it was ready")
+        raise CannotStart("each one died as soon as it was ready")
 
     @asynccontextmanager
-    async def _borrowed(self) -> AsyncIterator[Worker]:
-        worker = given_back = None
+    async def _borrowed(self) -> AsyncIterator[Child]:
+        child = given_back = None
+        self._jobs.value += 1
         try:
             async with move_on_when(self._none_can_start):
-                worker, given_back = await self._borrow.receive()
-            if worker is None:
-                raise _no_worker(self._last_fault)
-            yield worker
+                child, given_back = await self._borrow.receive()
+            if child is None:
+                raise CannotStart(self._last_fault)
+            yield child
         finally:
+            self._jobs.value -= 1
             if given_back is not None:
                 given_back.set()
 
     async def _none_can_start(self) -> None:
-        await self._failing_keepers.wait_value(
-            lambda keepers: len(keepers) == self._workers, held_for=PATIENCE_SECONDS
-        )
+        def all_fail(failing: frozenset[int]) -> bool:
+            return all(each in failing for each in range(self._size) if self._is_wanted(each))
 
-    async def keep_a_worker(self, keeper: int, opener: WorkerOpener) -> None:
-        pause = FIRST_PAUSE
+        await self._failing_keepers.wait_value(all_fail, held_for=PATIENCE_SECONDS)
+
+    def _is_wanted(self, keeper: int) -> bool:
+        """A child that never ends for want of work is started ahead of it, too."""
+        return self._idle_seconds == math.inf or keeper < self._jobs.value
+
+    async def keep_a_child(self, keeper: int, opener: Opener) -> None:
+        title, pause = self._role.title, FIRST_PAUSE
         while True:
+            await self._jobs.wait_value(lambda _: self._is_wanted(keeper))
             try:
-                async with opener(self._memory_cap) as worker:
+                async with opener(self._role) as child:
                     self._failing_keepers.value -= {keeper}
                     pause = FIRST_PAUSE
-                    while await self._lend_once(worker) and await worker.is_fit_for_another():
-                        pass
-                log.warning("the local Docling ended with status %s", await worker.ended())
+                    was_idle = await self._lend_while_fit(child)
+                if not was_idle:
+                    log.warning("%s ended with status %s", title, await child.ended())
             except CannotStart as fault:
                 self._last_fault = str(fault)
                 self._failing_keepers.value |= {keeper}
                 log.error(
-                    "the local Docling did not start; next try in %d s."
+                    "%s did not start; next try in %d s."
                     " Run 'docling-lightrag-adapter doctor' to see why",
+                    title,
                     pause,
                 )
                 await trio.sleep(pause)
                 pause = min(2 * pause, LONGEST_PAUSE)
 
-    async def _lend_once(self, worker: Worker) -> bool:
-        """Returns when the worker is back, or with False if it died before a job came."""
-        given_back, was_lent = trio.Event(), False
-        async with move_on_when(worker.ended):
-            await self._lend.send((worker, given_back))
-            was_lent = True
-        if was_lent:
+    async def _lend_while_fit(self, child: Child) -> bool:
+        """True if that ends because no job came, and False if the child is dead or spoilt."""
+        while True:
+            given_back, was_lent = trio.Event(), False
+            with trio.move_on_after(self._idle_seconds) as idle:
+                async with move_on_when(child.ended):
+                    await self._lend.send((child, given_back))
+                    was_lent = True
+            if not was_lent:
+                return idle.cancelled_caught
             async with move_on_when(given_back.wait):
-                await worker.enforce_the_cap()
+                await child.enforce_the_cap()
             await given_back.wait()
-        return was_lent
-
-
-def _no_worker(reason: str) -> Setback:
-    return Setback(Fact(News.REFUSED, detail=reason, is_sure=True))
+            if not await child.is_fit_for_another():
+                return False
 
 
 @asynccontextmanager
-async def open_local(
-    settings: Settings, opener: WorkerOpener | None = None
-) -> AsyncIterator[Local]:
-    if opener is None and find_spec("docling") is None:
-        raise errors.SetupError(
-            "No Docling to convert with: set DOCLING_ADAPTER_UPSTREAM_ENDPOINT, or install this"
-            " package with its extra 'local' (in a checkout: pip install '.[local]')"
-        )
-    workers = min(settings.turns, settings.adapter_max_jobs)
-    local = Local(workers, settings.adapter_local_max_memory or memory.default_cap(workers))
+async def open_pool(
+    role: Role, size: int, opener: Opener, idle_seconds: float = math.inf
+) -> AsyncIterator[Pool]:
+    """With `idle_seconds`, a child starts for a job, and ends that long after its last one."""
+    pool = Pool(role, size, idle_seconds)
     async with trio.open_nursery() as nursery:
-        for keeper in range(workers):
-            nursery.start_soon(local.keep_a_worker, keeper, opener or open_worker)
-        yield local
+        for keeper in range(size):
+            nursery.start_soon(pool.keep_a_child, keeper, opener)
+        yield pool
         nursery.cancel_scope.cancel()

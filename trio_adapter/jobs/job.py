@@ -17,6 +17,7 @@ from trio_adapter.spool.folders import Folder
 
 class Phase(IntEnum):
     UPLOADING = auto()
+    PREPARING = auto()
     QUEUED = auto()
     CONVERTING = auto()
     CHECKING = auto()
@@ -27,7 +28,8 @@ class Phase(IntEnum):
 
 
 MOVES = {
-    Phase.UPLOADING: {Phase.QUEUED, Phase.CLEANING},
+    Phase.UPLOADING: {Phase.PREPARING, Phase.CLEANING},
+    Phase.PREPARING: {Phase.QUEUED, Phase.CLEANING},
     Phase.QUEUED: {Phase.CONVERTING, Phase.CLEANING},
     # A job goes back to the queue to sit out an outage, or to be sent again.
     Phase.CONVERTING: {Phase.CHECKING, Phase.QUEUED, Phase.CLEANING},
@@ -45,7 +47,7 @@ _acceptances = count(1)
 
 
 class Job:
-    def __init__(self, folder: Folder, abandon_after: float, on_move: OnMove) -> None:
+    def __init__(self, folder: Folder, on_move: OnMove) -> None:
         self.id = secrets.token_hex(16)
         self.folder = folder
         self.phase = Phase.UPLOADING
@@ -59,7 +61,7 @@ class Job:
         self._phase_began = trio.current_time()
         self._reached = {phase: trio.Event() for phase in AWAITABLE_PHASES}
         self._on_move = on_move
-        self._abandon_after = abandon_after or math.inf
+        self._abandon_after = math.inf
         self._polls = 0
 
     @property
@@ -101,9 +103,10 @@ class Job:
         """Wait until the job is in that phase or past it."""
         await self._reached[phase].wait()
 
-    def accept(self) -> None:
+    def accept(self, abandon_after: float) -> None:
         self.number = next(_acceptances)
-        self.enter(Phase.QUEUED)
+        self._abandon_after = abandon_after or math.inf
+        self.enter(Phase.PREPARING)
         self._restart_abandonment()
 
     def fail(self, error: type[errors.AdapterError]) -> None:

@@ -1,28 +1,27 @@
 """The life of an accepted job, from top to bottom. One task owns its slot and its files."""
 
-from functools import partial
-
 import trio
 
-from trio_adapter.bundle.check import CHECK_SECONDS, check_and_mend
 from trio_adapter.causes import errors
 from trio_adapter.causes.notices import without_repeats
 from trio_adapter.deadlines import deadline
-from trio_adapter.jobs.causes import naming_the_cause
 from trio_adapter.jobs.job import Job, Phase
 from trio_adapter.jobs.resources import Resources
+from trio_adapter.jobs.steps import Steps
 from trio_adapter.logs import about, log, type_of
+from trio_adapter.patience import Patience
 from trio_adapter.settings import Settings
-from trio_adapter.upstream.protocol import Conversion, Document
+from trio_adapter.upstream.protocol import Document
 
 CLEANUP_WAIT_SECONDS = 2
 
 
-async def run_job(resources: Resources, job: Job, document: Document) -> None:
+async def run_job(resources: Resources, job: Job, document: Document, patience: Patience) -> None:
     try:
         # A DELETE, a stop and the abandonment deadline all end the job through its scope.
         with job.scope, resources.state.on_stop(job.cancel):
-            await _produce_result(resources, job, document)
+            await produce_result(resources.steps, job, document, patience)
+            resources.warnings.keep(document.fingerprint, job.notices)
             await _deliver_result(resources.settings, job)
         if job.scope.cancelled_caught:
             job.fail(errors.Abandoned)  # unless `cancel` has already given its reason
@@ -38,15 +37,13 @@ async def run_job(resources: Resources, job: Job, document: Document) -> None:
         await clean_up(resources, job)
 
 
-async def _produce_result(resources: Resources, job: Job, document: Document) -> None:
-    settings, folder = resources.settings, job.folder
-    limit = settings.adapter_max_result_bytes
-    conversion = Conversion(job.id, job.number, document, folder.result, limit)
-    async with naming_the_cause(folder, document.name):
-        notices = await resources.upstream.convert(conversion, job.set_waiting)
+async def produce_result(steps: Steps, job: Job, document: Document, patience: Patience) -> None:
+    """Each step has a deadline of its own, and tells what the result lacks."""
+    prepared = await steps.prepare(job, document)
+    job.enter(Phase.QUEUED)
+    notices = await steps.convert(job, prepared, patience)
     job.enter(Phase.CHECKING)
-    with deadline(trio.current_time() + CHECK_SECONDS, errors.TimedOut):
-        notices += await folder.edit_result(partial(check_and_mend, settings))
+    notices += await steps.check(job)
     job.notices = without_repeats(notices)
     job.enter(Phase.READY)
 

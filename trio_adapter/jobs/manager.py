@@ -6,20 +6,22 @@ from contextlib import asynccontextmanager
 import trio
 
 from trio_adapter.causes import errors
-from trio_adapter.jobs.admission import Upload, admit
+from trio_adapter.jobs.admission import Submit, admit
 from trio_adapter.jobs.cleanup import Cleanup
 from trio_adapter.jobs.job import Job, Phase
 from trio_adapter.jobs.lifecycle import wait_for_cleanup
+from trio_adapter.jobs.recent_warnings import RecentWarnings
 from trio_adapter.jobs.registry import Registry
 from trio_adapter.jobs.reports import Observer
 from trio_adapter.jobs.resources import Resources
 from trio_adapter.jobs.slots import Slots
+from trio_adapter.jobs.steps import Steps
 from trio_adapter.settings import Settings
 from trio_adapter.spool.folders import Spool
 from trio_adapter.state import ServiceState
-from trio_adapter.upstream.converter import Converter
 
 LONGEST_POLL = 60
+WAITING = {Phase.PREPARING, Phase.QUEUED}
 
 
 class JobManager:
@@ -28,8 +30,8 @@ class JobManager:
         self._registry = resources.registry
         self._nursery = nursery
 
-    async def submit(self, upload: Upload) -> Job:
-        return await admit(self.resources, self._nursery, upload)
+    async def submit(self, submit: Submit) -> Job:
+        return await admit(self.resources, self._nursery, submit)
 
     def knows(self, task_id: str) -> bool:
         return self._registry.get(task_id) is not None
@@ -43,8 +45,8 @@ class JobManager:
         """1 for the job that is next at Docling, None for one that is not waiting."""
         if job.status != "pending":
             return None
-        queued = (other for other in self._registry.live.values() if other.phase is Phase.QUEUED)
-        return sum(other.number <= job.number for other in queued)
+        waiting = (other for other in self._registry.live.values() if other.phase in WAITING)
+        return sum(other.number <= job.number for other in waiting)
 
     async def poll(self, job: Job, wait: float) -> None:
         with job.being_polled(), trio.move_on_after(min(max(wait, 0), LONGEST_POLL)):
@@ -69,12 +71,12 @@ class JobManager:
 
 @asynccontextmanager
 async def open_jobs(
-    settings: Settings, state: ServiceState, spool: Spool, upstream: Converter, observer: Observer
+    settings: Settings, state: ServiceState, spool: Spool, steps: Steps, observer: Observer
 ) -> AsyncIterator[JobManager]:
     """Leaving the block stops the service, and waits for every job's cleanup up to the grace."""
     slots, registry = Slots(settings.adapter_max_jobs, observer), Registry(settings, observer)
     cleanup = Cleanup()
-    resources = Resources(settings, state, spool, upstream, slots, registry, cleanup)
+    resources = Resources(settings, state, spool, steps, slots, registry, RecentWarnings(), cleanup)
     with state.on_stop(cleanup.begin_grace):
         async with trio.open_nursery() as nursery:
             try:

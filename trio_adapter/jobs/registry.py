@@ -20,7 +20,7 @@ class Registry:
         self._observer = observer
 
     def add(self, folder: Folder) -> Job:
-        job = Job(folder, self._settings.adapter_abandon_after_seconds, self._observer.moved)
+        job = Job(folder, self._observer.moved)
         self.live[job.id] = job
         self._observer.arrived()
         return job

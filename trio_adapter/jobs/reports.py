@@ -34,7 +34,7 @@ class Observer:
         _JOBS[left].dec()
         if job.phase is not Phase.GONE:
             _JOBS[job.phase].inc()
-        if (left, job.phase) == (Phase.UPLOADING, Phase.QUEUED):
+        if job.phase is Phase.PREPARING:
             log.info("task %s accepted", job.id, extra=about(job.id))
         elif job.phase is Phase.CHECKING:
             metrics.BYTES.labels("result").inc(job.folder.result.size)

@@ -22,6 +22,10 @@ class Slots:
     def taken(self) -> int:
         return self._count - self._free.value
 
+    @property
+    def are_all_taken(self) -> bool:
+        return not self._free.value
+
     async def acquire(self, patience: float) -> None:
         with self._observer.asking_for_a_slot():
             if self._free.value:

@@ -1,1 +1,1 @@
-"""The spool: the folder in which each job keeps its upload and its result."""
+"""The spool: the folder in which each job keeps its upload, its prepared copy and its result."""

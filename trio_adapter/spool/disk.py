@@ -56,6 +56,7 @@ class DiskFolder:
         self._edits = edits
         self._in_use = threading.Lock()
         self.upload = DiskFile(f"{path}/upload", self._in_use)
+        self.prepared = DiskFile(f"{path}/prepared", self._in_use)
         self.result = DiskFile(f"{path}/result.zip", self._in_use)
 
     async def create(self) -> None:
@@ -71,10 +72,16 @@ class DiskFolder:
 
         return await _in_thread(inspect, self._in_use)
 
+    async def inspect_result(self, work: Callable[[Opener, Checkpoint], T]) -> T:
+        opener = partial(io.FileIO, self.result.path)
+        inspect = partial(work, opener, trio.from_thread.check_cancelled)
+        return await _in_thread(inspect, self._in_use, self._edits)
+
     async def edit_result(self, work: Callable[[Opener, Checkpoint], T]) -> T:
         def edit() -> tuple[T, int]:
-            with suppress(FileNotFoundError):
-                os.unlink(self.upload.path)
+            for copy in (self.upload, self.prepared):
+                with suppress(FileNotFoundError):
+                    os.unlink(copy.path)
             opener = partial(io.FileIO, self.result.path, "r+")
             return work(opener, trio.from_thread.check_cancelled), os.path.getsize(self.result.path)
 

@@ -16,7 +16,8 @@ MOST_PIECES = 1024
 class File(Protocol):
     """Nothing stays open between calls, so there is no handle to close or to leak."""
 
-    size: int
+    @property
+    def size(self) -> int: ...
 
     async def read(self, offset: int) -> bytes:
         """The next chunk from `offset`."""
@@ -39,6 +40,11 @@ async def store(chunks: Chunks, file: File, *, limit: int, too_large: type[Excep
                 await file.write(written, pieces)
                 pieces, written = [], received
     await file.write(written, pieces)
+
+
+async def empty(file: File) -> None:
+    if file.size:
+        await file.write(0, [])
 
 
 async def stream(file: File) -> Chunks:

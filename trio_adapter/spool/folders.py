@@ -21,6 +21,9 @@ class Folder(Protocol):
     def upload(self) -> File: ...
 
     @property
+    def prepared(self) -> File: ...
+
+    @property
     def result(self) -> File: ...
 
     async def create(self) -> None: ...
@@ -28,8 +31,11 @@ class Folder(Protocol):
     async def inspect_upload(self, work: Callable[[BinaryIO], T]) -> T:
         """Run brief, blocking `work` on the open upload, off the event loop."""
 
+    async def inspect_result(self, work: Callable[[Opener, Checkpoint], T]) -> T:
+        """Run blocking `work` off the event loop."""
+
     async def edit_result(self, work: Callable[[Opener, Checkpoint], T]) -> T:
-        """Drop the upload to make room, then run blocking `work` off the event loop."""
+        """The same, after dropping both copies of the document to make room."""
 
     async def delete(self) -> None:
         """Return only if nothing is left. Harmless on a folder that was never created."""

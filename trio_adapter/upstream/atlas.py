@@ -8,8 +8,8 @@ import trio
 from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Notice
 from trio_adapter.deadlines import deadline
-from trio_adapter.upstream.facts import ATLAS_SUBMIT
 from trio_adapter.upstream.form import Form
+from trio_adapter.upstream.outages.facts import ATLAS_SUBMIT
 from trio_adapter.upstream.protocol import Conversion
 from trio_adapter.upstream.remote import TRIAL, Remote
 from trio_adapter.upstream.turns import Turn
@@ -71,6 +71,6 @@ class Atlas(Remote):
             call.has_ended.set()
 
     async def send_trial(self) -> None:
-        async with self.call(self.SUBMIT_ROUTE, Form([], self.FILE_FIELD, TRIAL)) as answer:
+        async with self.call(self.SUBMIT_ROUTE, self._form(TRIAL, []), math.inf) as answer:
             await self._require_200(answer, ATLAS_SUBMIT)
             await self._require_doclings(answer)

@@ -1,6 +1,8 @@
-"""Takes a document through Docling: wait, attempt, and after a setback do what is decided."""
+"""Takes a document through Docling: wait, try, and after a setback do what is decided."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,13 +13,15 @@ from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Notice
 from trio_adapter.deadlines import deadline
 from trio_adapter.logs import about, log
+from trio_adapter.patience import Patience
 from trio_adapter.settings import Settings
-from trio_adapter.upstream.decision import Evidence, History, Trial, decide, needs_trial
-from trio_adapter.upstream.gate import Gate
-from trio_adapter.upstream.protocol import Conversion, Docling, Setback
+from trio_adapter.spool.files import File
+from trio_adapter.upstream.outages.decision import Case, History, Trial, decide, without_a_trial
+from trio_adapter.upstream.outages.gate import Gate, State
+from trio_adapter.upstream.protocol import Attempt, Conversion, Docling, Document, Setback
 from trio_adapter.upstream.turns import Turn, Turns
 
-LOST = "task %s: Docling lost the document, which will be sent once more"
+SetWaiting = Callable[[bool], None]  # is told whether the job is waiting, or at Docling
 
 
 @dataclass(frozen=True)
@@ -27,44 +31,110 @@ class Converter:
     turns: Turns
     gate: Gate
 
-    async def convert(self, conversion: Conversion, waits: Callable[[bool], None]) -> list[Notice]:
-        """Save the zip and return what it lacks, or raise a `Failure`.
+    @contextmanager
+    def stay(
+        self, task_id: str, number: int, patience: Patience, set_waiting: SetWaiting
+    ) -> Iterator["Stay"]:
+        """Turns go to the lowest `number`."""
+        with Turn(self.turns, number) as turn:
+            yield Stay(self, turn, task_id, patience, set_waiting)
 
-        `waits` is told whether the job is waiting or at Docling. The conversion deadline runs only
-        while it is at Docling, so neither the queue nor an outage uses it up.
-        """
-        history, resume, label = History(self.settings.inference_timeout_seconds), None, "first"
-        waiting_since = trio.current_time()
-        with Turn(self.turns, conversion.number) as turn:
-            while True:
-                await turn.take(alone=history.goes_alone)
-                if not self.gate.is_open.value:
-                    waits(True)
-                    await self.gate.opened(waiting_since)
-                waits(False)
-                if resume is None:
-                    metrics.ATTEMPTS.labels(label).inc()
-                    turn.forget_past_company()
-                attempt = resume or partial(self.docling.convert, conversion, turn)
-                began = trio.current_time()
-                try:
-                    with deadline(began + history.seconds_left, errors.TimedOut):
-                        return await attempt()
-                except Setback as setback:
-                    fact, resume, answered = setback.fact, setback.resume, setback.last_answer
 
-                waiting_since, had_company = trio.current_time(), turn.had_company
-                trial = Trial.NOT_SENT
-                if needs_trial(fact, self.settings, self.gate.is_known):
-                    waits(True)
-                    trial = await self.gate.examine()
-                evidence = Evidence(fact, trial, had_company, began, answered, waiting_since)
-                decision = decide(evidence, history, self.settings)
-                if decision.history.losses > history.losses:
-                    waits(True)
-                    task_id = conversion.task_id
-                    log.warning(LOST, task_id, extra=about(task_id, fact.cause.label()))
-                await trio.sleep(decision.pause)
-                if decision.failure:
-                    raise decision.failure(detail=fact.detail)
-                history, label = decision.history, "retry"
+class Stay:
+    """One job's time with Docling. All that it converts shares one turn and one deadline.
+
+    That deadline runs only while the job is at Docling, so no queue or outage uses it up.
+    """
+
+    def __init__(
+        self,
+        upstream: Converter,
+        turn: Turn,
+        task_id: str,
+        patience: Patience,
+        set_waiting: SetWaiting,
+    ) -> None:
+        self._settings = upstream.settings
+        self._docling = upstream.docling
+        self._gate = upstream.gate
+        self._turn = turn
+        self._task_id = task_id
+        self._patience = patience
+        self._set_waiting = set_waiting
+        self._history = History(upstream.settings.inference_timeout_seconds)
+        self._last_try = -math.inf  # when it ended
+
+    async def convert(self, document: Document, result: File) -> list[Notice]:
+        """Save the zip and return what it lacks, or raise a `Failure`."""
+        self._history = self._history.for_another_copy()
+        resume: Attempt | None = None
+        while True:
+            await self._wait_for_docling(needs_the_turn=resume is None)
+            is_through_a_shut_gate = self._gate.state is not State.OPEN
+            began = trio.current_time()
+            due = began + self._history.seconds_left
+            try:
+                with deadline(due, errors.TimedOut):
+                    notices = await (resume or self._sending(document, result, due))()
+            except Setback as setback:
+                resume = setback.resume
+                await self._recover_from(setback, began, is_through_a_shut_gate)
+            except errors.Failure:
+                self._charge_since(began)
+                raise
+            else:
+                self._charge_since(began)
+                if is_through_a_shut_gate:
+                    self._gate.note_a_document_got_through()
+                return notices
+
+    async def _wait_for_docling(self, needs_the_turn: bool) -> None:
+        """A task that is taken up again has its turn still, or is converted and needs none."""
+        if needs_the_turn:
+            if not self._turn.is_taken:
+                self._set_waiting(True)
+            await self._turn.take(alone=self._history.goes_alone)
+        if self._gate.state is not State.OPEN:
+            self._set_waiting(True)
+            await self._gate.wait(self._patience, self._last_try)
+        self._set_waiting(False)
+
+    def _sending(self, document: Document, result: File, due: float) -> Attempt:
+        metrics.ATTEMPTS.labels("first" if self._last_try == -math.inf else "retry").inc()
+        conversion = Conversion(document, result, self._settings.adapter_max_result_bytes, due)
+        return partial(self._docling.convert, conversion, self._turn)
+
+    def _charge_since(self, began: float) -> None:
+        self._last_try = trio.current_time()
+        self._history = self._history.charged(self._last_try - began)
+
+    async def _recover_from(self, setback: Setback, began: float, was_gate_shut: bool) -> None:
+        """Return when the next try is due, or raise the document's `Failure`."""
+        self._last_try = trio.current_time()
+        case = Case(
+            setback.fact,
+            await self._trial_after(setback, was_gate_shut),
+            seconds=self._last_try - began,
+            answered_after=setback.last_answer and setback.last_answer - began,
+            history=self._history,
+            patience=self._patience,
+            settings=self._settings,
+        )
+        decision = decide(case)
+        self._history = decision.history
+        if decision.history.losses > case.history.losses:
+            self._set_waiting(True)
+            line = "task %s: Docling lost the document, which will be sent once more"
+            log.warning(line, self._task_id, extra=about(self._task_id, case.fact.cause.label()))
+        await trio.sleep(decision.pause)
+        if decision.failure:
+            raise decision.failure(detail=case.fact.detail) from None
+
+    async def _trial_after(self, setback: Setback, was_gate_shut: bool) -> Trial:
+        fact, gate = setback.fact, self._gate
+        if was_gate_shut and fact.shows_a_working_docling:
+            gate.note_a_document_got_through()
+        if reason := without_a_trial(fact, self._settings, gate.trusts_the_address(self._patience)):
+            return reason
+        self._set_waiting(True)
+        return Trial.STILL_OUT if was_gate_shut else await gate.examine()

@@ -16,7 +16,9 @@ HEADERS = {Kind.ATLAS: ("Authorization", "Bearer "), Kind.DOCLING_SERVE: ("X-Api
 
 class Credential(httpx.Auth):
     def __init__(self, settings: Settings) -> None:
-        self._kind, self._file, self._token = settings.kind, settings.api_token_file, settings.token
+        self._kind = settings.kind
+        self._file = settings.api_token_file
+        self._token = settings.token
         self._readers = trio.CapacityLimiter(1)  # a mount that hangs then costs one thread
 
     async def async_auth_flow(self, request: httpx.Request) -> AsyncGenerator[httpx.Request, Any]:

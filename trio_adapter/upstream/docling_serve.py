@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import quote
@@ -14,26 +14,23 @@ from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Notice
 from trio_adapter.logs import log
 from trio_adapter.units import MIB
-from trio_adapter.upstream import facts
-from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.form import Form
 from trio_adapter.upstream.network import ANSWER_SECONDS, STALL_SECONDS, Answer
+from trio_adapter.upstream.outages import facts
+from trio_adapter.upstream.outages.facts import Fact, News
 from trio_adapter.upstream.protocol import Conversion, Document, Fields, Setback
 from trio_adapter.upstream.remote import TRIAL, Remote, not_doclings
+from trio_adapter.upstream.serve_options import AS_ZIP, options_for
 from trio_adapter.upstream.turns import Turn
 
 POLL_ROUTE = "/v1/status/poll/"
 RESULT_ROUTE = "/v1/result/"
 
-# Other options, such as `callbacks`, can make the server call a URL.
-FORWARDED = {"pipeline", "vlm_pipeline_preset", "do_formula_enrichment"}
-FORWARDED |= {"do_ocr", "force_ocr", "ocr_engine", "ocr_preset", "ocr_lang"}
-AS_ZIP = [("target_type", "zip"), ("to_formats", "json"), ("to_formats", "md")]
-AS_ZIP += [("image_export_mode", "referenced")]
 TIMEOUT_REFUSED = re.compile(r"document_timeout exceeds the configured maximum of (\d+(\.\d+)?)")
 
 FASTEST_POLL, SLOWEST_POLL = 0.05, 1.0
 TIMEOUT_MARGIN = 60
+LONGEST_FIRST_BYTE = 240
 
 
 @dataclass
@@ -44,6 +41,8 @@ class Task:
     timeout: float
     last_answer: float
     is_done: bool = False
+    # A server that is slow to pack a large result would be as slow on each fetch, so this grows.
+    first_byte_seconds: float = STALL_SECONDS
 
 
 class DoclingServe(Remote):
@@ -55,15 +54,16 @@ class DoclingServe(Remote):
     _trial_id = ""
 
     async def convert(self, conversion: Conversion, turn: Turn) -> list[Notice]:
-        return await self._follow(await self.submit(conversion.document, AS_ZIP), conversion)
+        return await self._follow(await self.submit(conversion.document, AS_ZIP), conversion, turn)
 
     async def submit(self, document: Document, target: Fields) -> Task:
         # The time-out frees the server's worker of a task that we have given up. It leaves room
         # for an outage, during which our own deadline stands still.
-        ours = self._settings.inference_timeout_seconds + self._settings.adapter_outage_wait_seconds
-        timeout = min(math.ceil(ours) + TIMEOUT_MARGIN, self._longest_timeout)
-        options = [(name, value) for name, value in document.fields if name in FORWARDED]
-        form = self._form(document, options, [*target, ("document_timeout", str(timeout))])
+        settings = self._settings
+        longest = settings.inference_timeout_seconds + settings.adapter_outage_wait_seconds
+        timeout = min(math.ceil(longest) + TIMEOUT_MARGIN, self._longest_timeout)
+        ours = [*target, ("document_timeout", str(timeout))]
+        form = self._form(document, options_for(document), ours)
         began = trio.current_time()
         try:
             task_id = await self._post(form)
@@ -77,18 +77,26 @@ class DoclingServe(Remote):
             return await self.submit(document, target)
         return Task(task_id, trio.current_time(), began, timeout, trio.current_time())
 
-    async def _follow(self, task: Task, conversion: Conversion) -> list[Notice]:
+    async def _follow(self, task: Task, conversion: Conversion, turn: Turn) -> list[Notice]:
         """The server keeps a task and its result for a while, so this can begin again."""
-        before = task.last_answer
+        answered_before = task.last_answer
         try:
             await self.wait_for(task)
-            async with self.asking(RESULT_ROUTE, task.id) as answer:
+            turn.pass_on()  # Docling is free for the next document, however the fetch goes
+            async with self.fetching(task) as answer:
                 await conversion.save(self._zip_in(answer))
             return []
         except Setback as setback:
-            fact, resume = setback.fact, partial(self._follow, task, conversion)
-            last_answer = task.last_answer if task.last_answer > before else None
-            raise Setback(fact, None if fact.news is News.LOST else resume, last_answer) from None
+            if setback.fact.news is not News.LOST:
+                setback.resume = partial(self._follow, task, conversion, turn)
+            if task.last_answer > answered_before:
+                setback.last_answer = task.last_answer
+            raise
+
+    def fetching(self, task: Task) -> AbstractAsyncContextManager[Answer]:
+        silence = task.first_byte_seconds
+        task.first_byte_seconds = min(2 * silence, LONGEST_FIRST_BYTE)
+        return self._asking(RESULT_ROUTE, task.id, silence)
 
     async def wait_for(self, task: Task) -> None:
         """The server ignores `wait`. Pausing a tenth of the time so far adds a tenth at most."""
@@ -96,9 +104,10 @@ class DoclingServe(Remote):
             pause = min(max((task.last_answer - task.submitted) / 10, FASTEST_POLL), SLOWEST_POLL)
             await trio.sleep_until(task.last_answer + pause)
             asked = trio.current_time()
-            async with self.asking(POLL_ROUTE, task.id) as answer:
+            async with self._asking(POLL_ROUTE, task.id, ANSWER_SECONDS) as answer:
                 status, body = await self._field_in(answer, "task_status")
-            task.last_answer, task.is_done = trio.current_time(), status == "success"
+            task.last_answer = trio.current_time()
+            task.is_done = status == "success"
             if status == "pending":
                 task.last_pending = asked
             elif status in {"failure", "partial_success", "skipped"}:
@@ -111,16 +120,13 @@ class DoclingServe(Remote):
         """It may queue behind long conversions and cannot be cancelled. So nobody waits for its
         end, and it is used again until a submit fails.
         """
-        for route in (self.SUBMIT_ROUTE, POLL_ROUTE, RESULT_ROUTE):
-            try:
-                if route != self.SUBMIT_ROUTE:
-                    async with self.asking(route, self._trial_id or "none") as answer:
-                        await self._require_doclings(answer)
-                elif not self._trial_id:
-                    self._trial_id = await self._post(Form(AS_ZIP, self.FILE_FIELD, TRIAL))
-            except Setback as setback:  # "busy" and "no such task" are Docling's answers too
-                if not setback.fact.is_sure or setback.fact.news is News.DENIED:
-                    raise
+        if not self._trial_id:
+            with _accepting_doclings_own_refusal():
+                self._trial_id = await self._post(self._form(TRIAL, options_for(TRIAL), AS_ZIP))
+        for route in (POLL_ROUTE, RESULT_ROUTE):
+            with _accepting_doclings_own_refusal():
+                async with self._asking(route, self._trial_id or "none", STALL_SECONDS) as answer:
+                    await self._require_doclings(answer)
 
     async def _post(self, form: Form) -> str:
         async with self.call(self.SUBMIT_ROUTE, form, STALL_SECONDS) as answer:
@@ -128,9 +134,8 @@ class DoclingServe(Remote):
             return quote((await self._field_in(answer, "task_id"))[0], safe="")
 
     @asynccontextmanager
-    async def asking(self, route: str, task_id: str) -> AsyncIterator[Answer]:
-        """If this breaks off, the task may go on all the same. Only the deadline ends polling."""
-        silence = ANSWER_SECONDS if route == POLL_ROUTE else STALL_SECONDS
+    async def _asking(self, route: str, task_id: str, silence: float) -> AsyncIterator[Answer]:
+        """If this breaks off, the task may go on all the same."""
         try:
             async with self.call(route + task_id, silence=silence) as answer:
                 await self._require_200(answer, facts.SERVE_TASK)
@@ -138,13 +143,23 @@ class DoclingServe(Remote):
         except Setback as setback:
             if setback.fact.is_sure or setback.fact.news is News.DENIED:
                 raise
-            cause = errors.TimedOut if route == POLL_ROUTE else setback.fact.cause
-            raise Setback(replace(setback.fact, news=News.INTERRUPTED, cause=cause)) from None
+            news = News.POLL_FAILED if route == POLL_ROUTE else News.FETCH_FAILED
+            raise Setback(replace(setback.fact, news=news)) from None
 
     async def _field_in(self, answer: Answer, name: str) -> tuple[str, str]:
         """That text in a task's status, and the whole status."""
         text = facts.object_in(body := await answer.text(MIB)).get(name)
         if not (text and isinstance(text, str)):
             raise not_doclings(answer)
-        self.gate.is_known = True
+        self.gate.has_met_docling = True
         return text, body
+
+
+@contextmanager
+def _accepting_doclings_own_refusal() -> Iterator[None]:
+    """For a trial, "busy" and "no such task" show that Docling is there, too."""
+    try:
+        yield
+    except Setback as setback:
+        if not setback.fact.shows_a_working_docling:
+            raise

@@ -5,14 +5,15 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from trio_adapter.child.pool import WorkerOpener, open_local
+from trio_adapter.child.pool import Opener
 from trio_adapter.settings import Kind, Settings
 from trio_adapter.upstream.atlas import Atlas
 from trio_adapter.upstream.converter import Converter
 from trio_adapter.upstream.credential import Credential
 from trio_adapter.upstream.docling_serve import DoclingServe
-from trio_adapter.upstream.gate import Gate
+from trio_adapter.upstream.local import open_local
 from trio_adapter.upstream.network import Transport
+from trio_adapter.upstream.outages.gate import Gate
 from trio_adapter.upstream.turns import Turns
 
 
@@ -21,7 +22,7 @@ async def open_upstream(
     settings: Settings,
     transport: Transport = None,
     credential: Credential | None = None,
-    open_worker: WorkerOpener | None = None,
+    open_worker: Opener | None = None,
 ) -> AsyncIterator[Converter]:
     """The simulator passes its own network, token file and workers."""
     turns = Turns(settings.turns)

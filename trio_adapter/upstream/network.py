@@ -3,8 +3,10 @@
 import math
 import socket
 import ssl
+import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from email.utils import mktime_tz, parsedate_tz
 from typing import cast
 
 import httpx
@@ -13,8 +15,8 @@ import trio
 from trio_adapter.causes import errors
 from trio_adapter.spool.files import Chunks
 from trio_adapter.tuning import SOCKET_CHUNK, enlarge_httpcore_reads
-from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.form import Form
+from trio_adapter.upstream.outages.facts import Fact, News
 from trio_adapter.upstream.protocol import Setback
 
 CONNECT_SECONDS = ANSWER_SECONDS = 10
@@ -57,8 +59,21 @@ def make_client(url: str, auth: httpx.Auth | None, transport: Transport) -> http
 
 class Answer:
     def __init__(self, response: httpx.Response, stall: trio.CancelScope) -> None:
-        self.status, self.headers = response.status_code, response.headers
-        self._response, self._stall = response, stall
+        self.status = response.status_code
+        self.headers = response.headers
+        self._response = response
+        self._stall = stall
+
+    @property
+    def retry_after(self) -> float | None:
+        """Seconds. A date is counted from the server's own clock, if the answer gives that."""
+        text = self.headers.get("Retry-After", "").strip()
+        if text.replace(".", "", 1).isdecimal():
+            return float(text)
+        if date := parsedate_tz(text):
+            now = parsedate_tz(self.headers.get("Date", ""))
+            return max(mktime_tz(date) - (mktime_tz(now) if now else time.time()), 0)
+        return None
 
     async def body(self) -> Chunks:
         """The bytes as sent. Decoding would let a small gzip inflate without bound."""

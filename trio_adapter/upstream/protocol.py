@@ -7,7 +7,7 @@ from typing import Protocol
 from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Notice
 from trio_adapter.spool import files
-from trio_adapter.upstream.facts import Fact
+from trio_adapter.upstream.outages.facts import Fact
 from trio_adapter.upstream.turns import Turn
 
 Fields = Sequence[tuple[str, str]]
@@ -19,20 +19,28 @@ class Document:
     name: str  # one printable path segment, short enough for a file system
     file: files.File
     fields: Fields  # the client's other form fields, in order
+    is_from_lightrag: bool = False
+    fingerprint: str = ""
+    needs_ocr: bool = False  # its text layer has turned out to be unreadable
 
     @property
     def declines_ocr(self) -> bool:
-        do_ocr = dict(self.fields).get("do_ocr", "")
-        return do_ocr.strip().lower() in {"false", "0", "no", "off"}
+        return self._switch("do_ocr") in {"false", "0", "no", "off"}
+
+    @property
+    def forces_ocr(self) -> bool:
+        return self._switch("force_ocr") in {"true", "1", "yes", "on"}
+
+    def _switch(self, name: str) -> str:
+        return dict(self.fields).get(name, "").strip().lower()
 
 
 @dataclass(frozen=True)
 class Conversion:
-    task_id: str
-    number: int  # turns go to the lowest
     document: Document
     result: files.File
     limit: int
+    due: float  # the conversion deadline, for a Docling that can plan for it
 
     async def save(self, chunks: files.Chunks) -> None:
         await files.store(chunks, self.result, limit=self.limit, too_large=errors.ResultTooLarge)

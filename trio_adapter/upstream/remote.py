@@ -11,12 +11,13 @@ from trio_adapter.settings import Settings
 from trio_adapter.spool.files import Chunks
 from trio_adapter.spool.memory import InMemory
 from trio_adapter.units import KIB
-from trio_adapter.upstream import facts, network
+from trio_adapter.upstream import network
 from trio_adapter.upstream.credential import Credential
-from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.form import Form
-from trio_adapter.upstream.gate import Gate
 from trio_adapter.upstream.network import Answer, Transport
+from trio_adapter.upstream.outages import facts
+from trio_adapter.upstream.outages.facts import Answered, Fact, News
+from trio_adapter.upstream.outages.gate import Gate
 from trio_adapter.upstream.protocol import Document, Fields, Setback
 
 LONGEST_ERROR = 64 * KIB
@@ -34,7 +35,8 @@ class Remote:
         # The endpoint may be written with or without the route at its end.
         url = str(settings.adapter_upstream_endpoint).rstrip("/").removesuffix(self.SUBMIT_ROUTE)
         self.call = partial(network.call, network.make_client(url, token, transport))
-        self._settings, self._nursery = settings, nursery
+        self._settings = settings
+        self._nursery = nursery
         self.gate = Gate(settings, nursery, self.send_trial)
 
     async def send_trial(self) -> None:
@@ -42,7 +44,7 @@ class Remote:
         raise NotImplementedError
 
     def _form(self, document: Document, options: Fields, ours: Fields = ()) -> Form:
-        """The operator's options win over the caller's `options`."""
+        """The operator's options win over `options`. `ours` are those that nobody may set."""
         fixed = self._settings.adapter_upstream_options
         kept = [(name, value) for name, value in options if name not in dict(fixed)]
         return Form([*ours, *kept, *fixed], self.FILE_FIELD, document)
@@ -50,12 +52,14 @@ class Remote:
     async def _require_200(self, answer: Answer, table: facts.Table) -> None:
         if answer.status == 200:
             return
-        body, retry_after = "", answer.headers.get("Retry-After", "")
+        body = ""
         with suppress(Setback):  # one who refuses an upload may hang up in mid-answer
             body = await answer.text(LONGEST_ERROR)
         is_healthy = facts.needs_health(table, answer.status) and await self._is_healthy()
-        fact = facts.read_answer(table, answer.status, retry_after, body, is_healthy)
-        self.gate.is_known |= fact.is_sure and fact.news is not News.DENIED
+        fact = facts.read_answer(
+            table, Answered(answer.status, body, answer.retry_after, is_healthy)
+        )
+        self.gate.has_met_docling |= fact.shows_a_working_docling
         raise Setback(fact)
 
     async def _is_healthy(self) -> bool:
@@ -69,14 +73,14 @@ class Remote:
         body = await answer.text(LONGEST_ERROR)
         if not (body.startswith("PK") or facts.object_in(body).keys() & {"task_status", "failure"}):
             raise not_doclings(answer)
-        self.gate.is_known = True
+        self.gate.has_met_docling = True
 
     async def _zip_in(self, answer: Answer) -> Chunks:
         head = b""
         async with aclosing(answer.body()) as chunks:
             async for chunk in chunks:
                 head = (head + chunk[:2])[:2]
-                self.gate.is_known |= head == b"PK"
+                self.gate.has_met_docling |= head == b"PK"
                 yield chunk
         if head != b"PK":
             raise not_doclings(answer)

@@ -20,8 +20,10 @@ class Turn:
     """One job's right to be at Docling. It passes on when the last `with` block on it ends."""
 
     def __init__(self, turns: Turns, number: int) -> None:
-        self.had_company = self._is_alone = False
-        self._turns, self._number, self._users = turns, number, 0
+        self._turns = turns
+        self._number = number
+        self._users = 0
+        self._is_alone = False
         self._parked = trio.lowlevel.ParkingLot()
 
     def __enter__(self) -> Self:
@@ -31,8 +33,15 @@ class Turn:
     def __exit__(self, *_: object) -> None:
         self._users -= 1
         if not self._users:
-            self._turns.taken.discard(self)
-            self._wake_the_first()
+            self.pass_on()
+
+    @property
+    def is_taken(self) -> bool:
+        return self in self._turns.taken
+
+    def pass_on(self) -> None:
+        self._turns.taken.discard(self)
+        self._wake_the_first()
 
     async def take(self, *, alone: bool) -> None:
         """A job keeps the turn that it has, and queues again only to have Docling to itself."""
@@ -48,18 +57,14 @@ class Turn:
             while not (self is waiting[0] and self._has_room()):
                 await self._parked.park()
             taken.add(self)
-            for turn in taken:
-                turn.had_company |= len(taken) > 1
         finally:
             waiting.remove(self)
             self._wake_the_first()
 
-    def forget_past_company(self) -> None:
-        self.had_company = len(self._turns.taken) > 1
-
     def _has_room(self) -> bool:
         taken = self._turns.taken
-        return len(taken) < (1 if any(t._is_alone for t in {self, *taken}) else self._turns.count)
+        one_goes_alone = any(turn._is_alone for turn in {self, *taken})
+        return len(taken) < (1 if one_goes_alone else self._turns.count)
 
     def _wake_the_first(self) -> None:
         metrics.TURNS_TAKEN.set(len(self._turns.taken))

@@ -4,6 +4,7 @@ Quart sees an empty body. A handler that wants the real one pulls it from its `E
 socket is read no faster than that.
 """
 
+from collections import deque
 from contextlib import ExitStack
 from typing import cast
 
@@ -45,6 +46,7 @@ class Exchange:
         self._answer_began = False
         self._receive = receive
         self._send = send
+        self._read_ahead: deque[bytes] = deque()
         headers = dict(scope["headers"])
         declared = int(headers.get(b"content-length", 0))
         self._body_is_unread = declared > 0 or b"transfer-encoding" in headers
@@ -55,13 +57,26 @@ class Exchange:
 
     async def body(self) -> Chunks:
         self.connection.expect_body()
+        while self._read_ahead:
+            yield self._read_ahead.popleft()
+        while chunk := await self._next_chunk():
+            yield chunk
+
+    async def peek(self) -> bytes:
+        """The next chunk, which `body` will give again. Empty at the end."""
+        if chunk := await self._next_chunk():
+            self._read_ahead.append(chunk)
+        return chunk
+
+    async def _next_chunk(self) -> bytes:
         while self._body_is_unread:
             message = await self._receive()
             if message["type"] != "http.request":
-                return
+                break
             self._body_is_unread = message["more_body"]
             if message["body"]:
-                yield message["body"]
+                return message["body"]
+        return b""
 
     async def send(self, message: ASGISendEvent) -> None:
         if message["type"] == "http.response.start":

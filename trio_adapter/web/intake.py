@@ -14,6 +14,7 @@ from multipart import (
 
 from trio_adapter import metrics
 from trio_adapter.causes import errors
+from trio_adapter.fingerprints import HEAD_SIZE, fingerprint
 from trio_adapter.settings import FRAMING_ALLOWANCE
 from trio_adapter.spool import files
 from trio_adapter.units import KIB
@@ -24,6 +25,21 @@ MOST_HEADERS = 8
 LARGEST_HEADER = 16 * KIB
 LARGEST_FIELDS = 256 * KIB  # names and values together
 LONGEST_NAME = 240  # bytes; Docling's side must be able to save `<stem>.json`
+
+# Nothing else tells LightRAG from other clients: it sends all of these before its file.
+LIGHTRAGS_FIELDS = frozenset(
+    {
+        "pipeline",
+        "target_type",
+        "image_export_mode",
+        "to_formats",
+        "do_ocr",
+        "force_ocr",
+        "ocr_engine",
+        "ocr_preset",
+        "do_formula_enrichment",
+    }
+)
 
 
 async def receive_document(
@@ -49,7 +65,18 @@ async def receive_document(
         raise errors.EmptyFile
     metrics.BYTES.labels("upload").inc(file.size)
     fields = [(name, value.decode(errors="replace")) for name, value in form.fields]
-    return Document(safe_name(form.file_name), file, fields)
+    name = safe_name(form.file_name)
+    return Document(name, file, fields, form.is_from_lightrag, fingerprint(name, form.head))
+
+
+def parser_for(boundary: str) -> PushMultipartParser:
+    return PushMultipartParser(
+        boundary,
+        max_header_size=LARGEST_HEADER,
+        max_header_count=MOST_HEADERS,
+        max_segment_count=MOST_PARTS,
+        header_charset="latin-1",  # keeps the bytes, so no encoding of a name loses a document
+    )
 
 
 def safe_name(sent: bytes) -> str:
@@ -65,19 +92,15 @@ class _Reading:
     def __init__(self) -> None:
         self.file_name: bytes | None = None
         self.fields: list[tuple[str, bytearray]] = []
+        self.is_from_lightrag = False
+        self.head = b""  # of the document
         self._field_bytes = 0
         self._part: MultipartSegment | None = None
         self._has_file = False
 
     async def document_in(self, body: files.Chunks, boundary: str, limit: int) -> files.Chunks:
         """Yields the document's bytes, and notes the rest of the form on the way."""
-        parser = PushMultipartParser(
-            boundary,
-            max_header_size=LARGEST_HEADER,
-            max_header_count=MOST_HEADERS,
-            max_segment_count=MOST_PARTS,
-            header_charset="latin-1",  # keeps the bytes, so no encoding of a name loses a document
-        )
+        parser = parser_for(boundary)
         received = 0
         async with aclosing(body):
             async for chunk in body:
@@ -97,6 +120,7 @@ class _Reading:
                     self._count(len(event))
                     self.fields[-1][1].extend(event)
                 elif self._part.name == "files":
+                    self.head += event[: HEAD_SIZE - len(self.head)]
                     yield event
 
     def _begin(self, part: MultipartSegment) -> None:
@@ -108,6 +132,7 @@ class _Reading:
         if self._has_file:
             raise errors.SeveralDocuments
         self._has_file = True
+        self.is_from_lightrag = LIGHTRAGS_FIELDS.issubset(name for name, _ in self.fields)
         if part.name == "files":
             self.file_name = part.filename.encode("latin-1")
 

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Mapping
-from functools import partial
 
 from hypercorn.typing import ASGIFramework
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -20,14 +19,14 @@ from trio_adapter.logs import about, log, type_of
 from trio_adapter.state import Mode
 from trio_adapter.web.connection import Connection
 from trio_adapter.web.exchange import Exchange, with_exchanges
-from trio_adapter.web.intake import receive_document
 from trio_adapter.web.shared_answer import SharedAnswer
+from trio_adapter.web.submit import HttpSubmit
 
 RETRY_AFTER_SECONDS = 1
 
 
-def make_app(jobs: JobManager) -> ASGIFramework:
-    routes = _Routes(jobs)
+def make_app(jobs: JobManager, is_patient_with_all: bool) -> ASGIFramework:
+    routes = _Routes(jobs, is_patient_with_all)
     app = QuartTrio(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=None)  # the job has its own limits
     app.url_map.strict_slashes = app.url_map.merge_slashes = False  # no redirects
@@ -35,6 +34,7 @@ def make_app(jobs: JobManager) -> ASGIFramework:
     app.get("/v1/status/poll/<task_id>")(routes.poll)
     app.get("/v1/result/<task_id>")(routes.result)
     app.delete("/v1/tasks/<task_id>")(routes.cancel)
+    app.get("/v1/warnings/<fingerprint>")(routes.warnings)
     app.get("/health")(routes.health)
     app.get("/metrics")(routes.metrics)
     app.register_error_handler(Exception, routes.answer_error)
@@ -42,13 +42,13 @@ def make_app(jobs: JobManager) -> ASGIFramework:
 
 
 class _Routes:
-    def __init__(self, jobs: JobManager) -> None:
+    def __init__(self, jobs: JobManager, is_patient_with_all: bool) -> None:
         self._jobs = jobs
         self._settings = jobs.resources.settings
         self._state = jobs.resources.state
         self._spool_is_usable = SharedAnswer(jobs.resources.spool.is_usable)
         self._metrics_page = SharedAnswer(_render_metrics)
-        self._has_advised_patience = self._settings.is_patient
+        self._is_patient_with_all = is_patient_with_all
 
     async def submit(self) -> Answer:
         exchange = Exchange.current()
@@ -56,14 +56,8 @@ class _Routes:
         if connection.has_submitted and self._state.mode is not Mode.SERVING:
             raise errors.ShuttingDown  # a hand-over would otherwise never end
         connection.has_submitted = True
-        upload = partial(
-            receive_document,
-            request.content_type or "",
-            request.content_length,
-            exchange.body(),
-            self._settings.max_file_size,
-        )
-        job = await self._jobs.submit(upload)
+        submit = HttpSubmit(exchange, self._settings, self._is_patient_with_all)
+        job = await self._jobs.submit(submit)
 
         @exchange.on_exit.callback
         def cancel_unless_answered() -> None:
@@ -103,6 +97,9 @@ class _Routes:
             return Response(b"", 204)
         return _json({"detail": "The task is cancelled. Its files are still being deleted."}, 202)
 
+    async def warnings(self, fingerprint: str) -> Answer:
+        return _json({"warnings": self._jobs.resources.warnings.find(fingerprint.lower())})
+
     async def health(self) -> Answer:
         if self._state.mode is not Mode.SERVING:
             raise errors.ShuttingDown
@@ -127,9 +124,6 @@ class _Routes:
         response = _json({"detail": error.message}, error.status)
         if isinstance(error, errors.Full):
             response.headers["Retry-After"] = str(RETRY_AFTER_SECONDS)
-            if not self._has_advised_patience:
-                self._has_advised_patience = True
-                log.warning("LightRAG fails a document on 429. With serve --patient, it waits")
         return response
 
     def _note_interest(self, connection: Connection, job: Job) -> None:

@@ -8,8 +8,8 @@ import trio
 from trio_adapter.causes import errors
 from trio_adapter.causes.words import failure_in
 from trio_adapter.upstream.converter import Converter
-from trio_adapter.upstream.docling_serve import RESULT_ROUTE, DoclingServe
-from trio_adapter.upstream.facts import object_in
+from trio_adapter.upstream.docling_serve import DoclingServe
+from trio_adapter.upstream.outages.facts import object_in
 from trio_adapter.upstream.protocol import Document, Setback
 
 IN_BODY = [("target_type", "inbody"), ("to_formats", "text")]
@@ -26,7 +26,7 @@ async def with_real_reason(upstream: Converter, document: Document) -> AsyncIter
             with trio.move_on_after(settings.inference_timeout_seconds), suppress(Setback):
                 task = await server.submit(document, IN_BODY)
                 await server.wait_for(task)
-                async with server.asking(RESULT_ROUTE, task.id) as answer:
+                async with server.fetching(task) as answer:
                     body = await answer.text(settings.adapter_max_result_bytes)
                 if reasons := _reasons_in(body):
                     raise failure_in("\n".join(reasons)) from None

@@ -11,8 +11,8 @@ from trio_adapter.causes.errors import SetupError
 from trio_adapter.settings import Settings
 from trio_adapter.spool import root as spool_root
 from trio_adapter.units import MIB
-from trio_adapter.upstream.facts import Fact, News
 from trio_adapter.upstream.kinds import open_upstream
+from trio_adapter.upstream.outages.facts import Fact, News
 from trio_adapter.upstream.protocol import Setback
 from trio_adapter.upstream.remote import Remote
 

@@ -1,8 +1,7 @@
-"""Converts one document the way a job would, outside the adapter's spool."""
+"""Takes one document through the steps of a job, outside the adapter's spool."""
 
 import json
 import re
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
@@ -10,18 +9,20 @@ from urllib.parse import quote
 import click
 import trio
 
-from trio_adapter.bundle.check import CHECK_SECONDS, check_and_mend
 from trio_adapter.causes import errors
 from trio_adapter.causes.errors import SetupError
-from trio_adapter.causes.notices import Notice, without_repeats
+from trio_adapter.causes.notices import Notice
 from trio_adapter.commands.doctor.real_reason import with_real_reason
 from trio_adapter.commands.doctor.setup import ENDPOINT, without_waiting
-from trio_adapter.deadlines import deadline
-from trio_adapter.jobs.causes import naming_the_cause
+from trio_adapter.jobs.job import Job
+from trio_adapter.jobs.lifecycle import produce_result
+from trio_adapter.jobs.preparers import open_preparers
+from trio_adapter.jobs.steps import Steps
+from trio_adapter.patience import patience_with
 from trio_adapter.settings import Settings
 from trio_adapter.spool.disk import DiskSpool
 from trio_adapter.upstream.kinds import open_upstream
-from trio_adapter.upstream.protocol import Conversion, Document
+from trio_adapter.upstream.protocol import Document
 from trio_adapter.web.intake import safe_name
 
 LOCAL_SECONDS = 120
@@ -33,9 +34,7 @@ async def check_local(settings: Settings) -> str:
     if isinstance(outcome, errors.Failure):
         advice = f"the local Docling does not work. Reinstall the extra, or set {ENDPOINT}"
         raise SetupError(advice + _own_words(outcome, settings))
-    return "the local Docling converts; PDF layout and OCR need a full Docling" + _warnings(
-        outcome[1]
-    )
+    return "the local Docling converts" + _warnings(outcome[1])
 
 
 async def check_file(file: Path, settings: Settings) -> str:
@@ -62,21 +61,21 @@ async def _convert(
     settings: Settings, name: str, content: bytes
 ) -> tuple[int, list[Notice]] | errors.Failure:
     """The size of the result and what it lacks, or why there is none."""
+    settings = without_waiting(settings)
     with TemporaryDirectory() as root:
-        folder = DiskSpool(Path(root)).new_folder()
-        document, limit = Document(name, folder.upload, []), settings.adapter_max_result_bytes
-        conversion = Conversion("doctor", 1, document, folder.result, limit)
-        async with open_upstream(without_waiting(settings)) as upstream:
+        job = Job(DiskSpool(Path(root)).new_folder(), on_move=lambda *_: None)
+        document = Document(name, job.folder.upload, [])
+        async with open_upstream(settings) as upstream, open_preparers(settings) as preparers:
+            steps = Steps(settings, preparers, upstream)
             try:
-                await folder.create()
-                await folder.upload.write(0, [content])
-                async with naming_the_cause(folder, name), with_real_reason(upstream, document):
-                    notices = await upstream.convert(conversion, waits=lambda _: None)
-                with deadline(trio.current_time() + CHECK_SECONDS, errors.TimedOut):
-                    notices += await folder.edit_result(partial(check_and_mend, settings))
+                await job.folder.create()
+                await job.folder.upload.write(0, [content])
+                job.accept(abandon_after=0)
+                async with with_real_reason(upstream, document):
+                    await produce_result(steps, job, document, patience_with(settings, False))
             except errors.Failure as failure:
                 return failure
-    return folder.result.size, without_repeats(notices)
+    return job.folder.result.size, job.notices
 
 
 def _own_words(failure: errors.Failure, settings: Settings) -> str:

@@ -4,8 +4,19 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from trio_adapter.prepare.office.equations import as_latex
-from trio_adapter.prepare.office.markup import Element, as_integer, attribute, current, name_of
+from trio_adapter.prepare.office.looks import PLAIN, Look, spelt_out, tags_by_offset
+from trio_adapter.prepare.office.markup import (
+    Element,
+    as_integer,
+    attribute,
+    current,
+    find,
+    name_of,
+)
 from trio_adapter.prepare.office.package import Link, Package
+
+RAISED_OR_STRUCK = rb"baseline=.-?[1-9]|strike=.(?:sng|dbl)"
+_LEAST_OFFSET = 8  # percent of the font's size. Converters shift words by less, to align them.
 
 
 class Line(NamedTuple):
@@ -23,6 +34,32 @@ def _text_of(piece: Element) -> str:
         return " "
     equations = "".join(f"${as_latex(each).strip()}$" for each in current(piece, "oMath"))
     return equations or piece.findtext("{*}t") or ""
+
+
+def spell_out_drawn_looks(package: Package, part: str) -> None:
+    """Docling reads no formatting in a shape, a table's cell or a chart."""
+    with package.editing(part) as root:
+        for paragraph in root.iter("{*}p"):
+            pieces = list(paragraph.iterchildren("{*}r", "{*}fld", "{*}br"))
+            texts = list(map(_text_of, pieces))
+            for piece, text in zip(pieces, spelt_out(texts, _looks_of(pieces)), strict=True):
+                if text and (words := find(piece, "t")) is not None:
+                    words.text = text
+
+
+def _looks_of(pieces: list[Element]) -> list[Look]:
+    settings = {piece: find(piece, "rPr") for piece in pieces if _text_of(piece).strip()}
+    offsets = [_percent(attribute(each, "baseline") or "") for each in settings.values()]
+    looks = {
+        piece: Look(tag, attribute(settings[piece], "strike") in {"sngStrike", "dblStrike"})
+        for piece, tag in zip(settings, tags_by_offset(offsets, _LEAST_OFFSET), strict=True)
+    }
+    return [looks.get(piece, PLAIN) for piece in pieces]
+
+
+def _percent(text: str) -> float:
+    """Strict files write "30%", and others 30000."""
+    return as_integer(text[:-1]) if text.endswith("%") else as_integer(text) / 1000
 
 
 def smartart_lines(package: Package, links: dict[str, Link], reference: Element) -> list[Line]:

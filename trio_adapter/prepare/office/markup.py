@@ -30,9 +30,9 @@ def find(element: Element | None, path: str) -> Element | None:
     return element
 
 
-def as_integer(text: str | None, default: int = 0) -> int:
+def as_integer(text: str | None, default: int = 0, base: int = 10) -> int:
     try:
-        return int(text or "")
+        return int(text or "", base)
     except ValueError:
         return default
 
@@ -50,3 +50,18 @@ def is_in_hidden_shape(element: Element) -> bool:
         for shape in element.iterancestors("{*}sp", "{*}graphicFrame", "{*}grpSp")
         for label in shape.iterfind("*/{*}cNvPr")
     )
+
+
+def remove(element: Element) -> None:
+    """The text that follows it stays, which lxml would take along."""
+    parent, before = element.getparent(), element.getprevious()
+    if element.tail and before is not None:
+        before.tail = (before.tail or "") + element.tail
+    elif element.tail:
+        parent.text = (parent.text or "") + element.tail
+    parent.remove(element)
+
+
+def nearest(element: Element, *names: str) -> Element | None:
+    """Its closest ancestor of one of those names."""
+    return next(element.iterancestors(*(f"{{*}}{name}" for name in names)), None)

@@ -10,16 +10,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, NamedTuple
 
+import imagesize
 from lxml import etree
 
 from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Lack
 from trio_adapter.prepare.draft import Draft
 from trio_adapter.prepare.office.markup import Element
 from trio_adapter.units import MIB
 
-MOST_UNPACKED = 512 * MIB  # for the local Docling. The sentence in errors.py names it.
+# These two are the local Docling's limits, and a sentence in errors.py names them.
+MOST_UNPACKED = 512 * MIB
 LARGEST_PART = 128 * MIB  # that is read whole. A larger one can still be streamed or copied.
+MOST_PIXELS = 178_956_970  # Pillow, and so Docling, decodes no larger picture.
 
+_PICTURE = re.compile(r"(\w+/media|media|pictures)/.+(?<!\.svg)")
 _LOCAL_HEADER = struct.Struct("<26xHH")  # which ends with the lengths of the two fields after it
 _SIZES_FOLLOW_THE_DATA = 0x08
 
@@ -34,28 +39,44 @@ def part_at(owner: str, target: str) -> str:
 
 
 def edit_package(draft: Draft, edit: Callable[["Package"], None]) -> None:
-    """Leaves alone a file that is no zip, and one in which `edit` changes nothing."""
+    """Leaves alone a file that is no zip, and one in which there is nothing to change.
+
+    `edit` should mend dangling links, since a picture that is too large is gone by then.
+    """
     try:
         package = Package(draft)
     except zipfile.BadZipFile:
         return
+    _drop_huge_pictures(package)
     if draft.is_for_local and sum(map(package.size_of, package.names.values())) > MOST_UNPACKED:
         raise errors.TooLargeUnpacked(detail="the sizes that its zip declares pass the limit")
     edit(package)
-    if package.edited:
+    if package.is_changed:
         draft.content = package.rewritten()
+
+
+def _drop_huge_pictures(package: "Package") -> None:
+    for name in list(filter(_PICTURE.fullmatch, package.names)):
+        with package.open(package.names[name]) as picture:
+            width, height = imagesize.get(picture)
+        if width * height > MOST_PIXELS:
+            package.remove(name)
+            package.lacks.append(Lack.HUGE_PICTURES)
 
 
 class Package:
     """A zip, and the edits to its parts so far."""
 
     def __init__(self, draft: Draft) -> None:
+        if not draft.content.startswith(b"PK"):  # An old .doc, for one, ends with a zip.
+            raise zipfile.BadZipFile
         self.draft = draft
         self.lacks = draft.lacks  # what the edits could not carry over
         self._content = draft.content
         self._archive = zipfile.ZipFile(io.BytesIO(draft.content))
         self.names = {name.lower(): name for name in self._archive.namelist()}
         self.edited: dict[str, bytes] = {}
+        self.is_changed = False
 
     def size_of(self, part: str) -> int:
         if part in self.edited:
@@ -67,7 +88,7 @@ class Package:
 
     def read(self, part: str) -> bytes:
         if (size := self.size_of(part)) > LARGEST_PART:
-            raise MemoryError("a part is too large to be edited")
+            raise errors.TooLargeUnpacked if self.draft.is_for_local else MemoryError
         with self.open(part) as stream:
             return stream.read(size)
 
@@ -75,6 +96,11 @@ class Package:
         """The part may be a new one."""
         self.names.setdefault(part.lower(), part)
         self.edited[part] = content
+        self.is_changed = True
+
+    def remove(self, part: str) -> None:
+        del self.names[part.lower()]
+        self.is_changed = True
 
     def replace(self, part: str, pattern: bytes, new: Callable[[re.Match[bytes]], bytes]) -> None:
         self.write(part, re.sub(pattern, new, self.read(part)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from trio_adapter.prepare.office import loading
+from trio_adapter.prepare.office import drawn_text, loading
 from trio_adapter.prepare.office.package import Package
 
 
@@ -21,6 +21,11 @@ class Repair:
 STRICT_NAMESPACES = Repair(r".*\.(xml|rels)", loading.STRICT, loading.use_transitional_namespaces)
 NOT_PLAIN = Repair(r"\[Content_Types]\.xml", loading.NOT_PLAIN, loading.declare_a_plain_document)
 DANGLING_LINKS = Repair(r".*\.rels", rb"Target", loading.mend_dangling_relationships)
+DRAWN_LOOKS = Repair(
+    r"\w+/(slides|notesSlides|diagrams|charts)/[^/]*\.xml",
+    drawn_text.RAISED_OR_STRUCK,
+    drawn_text.spell_out_drawn_looks,
+)
 
 
 def repair(package: Package, table: Iterable[Repair]) -> None:

@@ -8,10 +8,10 @@ from lxml import etree
 from trio_adapter.prepare.office.drawn_text import paragraphs_of
 from trio_adapter.prepare.office.markup import Element, as_integer, beside, find, name_of
 from trio_adapter.prepare.office.package import Package
+from trio_adapter.prepare.slides.places import OF_THE_WHOLE_SLIDE, Places, own_place, slot_of
 from trio_adapter.prepare.slides.text import DRAWING
 
 MOST_SHAPES = 100  # more make a drawing, and each is compared with every other
-_OF_THE_WHOLE_SLIDE = {"title", "ctrTitle", "dt", "ftr", "sldNum"}
 
 
 @dataclass(eq=False)
@@ -41,22 +41,14 @@ class Box:
 
 def group_titled_columns(package: Package, part: str) -> None:
     """Docling reads a group to its end before it goes on."""
-    root = package.parse(part)
-    layout = {
-        slot.get("idx"): _place_of(slot.getparent().getparent().getparent())
-        for each in package.linked(part, "slideLayout")
-        for slot in package.parse(each).iterfind(".//{*}nvPr/{*}ph")
-    }
-    columns = [
-        column
-        for parent in root.iter("{*}spTree", "{*}grpSp")
-        if len(parent) <= MOST_SHAPES
-        for column in _titled_columns(list(filter(None, (_box_of(s, layout) for s in parent))))
-    ]
-    for column in columns:
-        _group(*column)
-    if columns:
-        package.store(part, root)
+    places = Places(package)
+    with package.editing(part) as root:
+        for parent in list(root.iter("{*}spTree", "{*}grpSp")):
+            if len(parent) <= MOST_SHAPES:
+                shapes = parent.iterchildren("{*}sp", "{*}pic", "{*}graphicFrame")
+                boxes = [_box_of(shape, places.of(shape, part)) for shape in shapes]
+                for title, body in _titled_columns(list(filter(None, boxes))):
+                    _group(title, body)
 
 
 def _titled_columns(boxes: list[Box]) -> list[tuple[Box, Box]]:
@@ -87,19 +79,11 @@ def _titled_columns(boxes: list[Box]) -> list[tuple[Box, Box]]:
     return [(title, bodies[title]) for title in titles if any(map(title.is_beside, titles))]
 
 
-def _place_of(shape: Element) -> Element | None:
-    return find(shape, "xfrm" if name_of(shape) == "graphicFrame" else "spPr/xfrm")
-
-
-def _box_of(shape: Element, layout: dict[str | None, Element | None]) -> Box | None:
+def _box_of(shape: Element, place: Element | None) -> Box | None:
     """None for what has no place, or nothing to read."""
-    if name_of(shape) not in {"sp", "pic", "graphicFrame"}:
+    slot = slot_of(shape)
+    if slot is not None and slot.get("type") in OF_THE_WHOLE_SLIDE:
         return None
-    place, slot = _place_of(shape), shape.find("*/{*}nvPr/{*}ph")
-    if slot is not None and slot.get("type") in _OF_THE_WHOLE_SLIDE:
-        return None
-    if slot is not None and place is None:
-        place = layout.get(slot.get("idx"))
     corner, size = find(place, "off"), find(place, "ext")
     paragraphs = sum(len(paragraphs_of(body)) for body in shape.iterfind("{*}txBody"))
     if corner is None or size is None or (name_of(shape) == "sp" and not paragraphs):
@@ -115,6 +99,6 @@ def _group(title: Box, body: Box) -> None:
     title.shape.addprevious(group)
     for box in (title, body):
         looks = find(box.shape, "spPr")
-        if looks is not None and _place_of(box.shape) is None:  # in a group, nothing is inherited
+        if looks is not None and own_place(box.shape) is None:  # in a group, nothing is inherited
             looks.insert(0, deepcopy(box.place))
         group.append(box.shape)

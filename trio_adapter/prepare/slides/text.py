@@ -2,8 +2,18 @@
 
 from lxml import etree
 
+from trio_adapter.causes.notices import Lack
 from trio_adapter.prepare.office.drawn_text import smartart_lines
-from trio_adapter.prepare.office.markup import beside, find, name_of
+from trio_adapter.prepare.office.markup import (
+    Element,
+    beside,
+    current,
+    find,
+    is_in_hidden_shape,
+    name_of,
+    nearest,
+    remove,
+)
 from trio_adapter.prepare.office.package import Package
 
 DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -11,17 +21,41 @@ DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 
 def unwrap_newer_shapes(package: Package, part: str) -> None:
     """A shape with an equation is stored as one of two alternatives, and Docling reads neither."""
-    root, is_edited = package.parse(part), False
-    for choice in root.findall(".//{*}AlternateContent/{*}Choice[1]"):
-        wrapper = choice.getparent()
-        is_a_shape = name_of(wrapper.getparent()) in {"spTree", "grpSp"}
-        if is_a_shape and choice.find(".//{*}t") is not None:
-            for shape in list(choice):
-                wrapper.addprevious(shape)
-            wrapper.getparent().remove(wrapper)
-            is_edited = True
-    if is_edited:
-        package.store(part, root)
+    with package.editing(part) as root:
+        for choice in root.findall(".//{*}AlternateContent/{*}Choice[1]"):
+            wrapper = choice.getparent()
+            is_a_shape = name_of(wrapper.getparent()) in {"spTree", "grpSp"}
+            if is_a_shape and choice.find(".//{*}t") is not None:
+                for shape in list(choice):
+                    wrapper.addprevious(shape)
+                remove(wrapper)
+
+
+def empty_covered_cells(package: Package, part: str) -> None:
+    """Docling reads the text that a merged cell covers."""
+    with package.editing(part) as root:
+        for cell in root.iter("{*}tc"):
+            if {cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"}:
+                etree.strip_elements(cell, "{*}r", "{*}fld")
+
+
+def note_skipped_text(package: Package, part: str) -> None:
+    """For the text that is still where Docling does not look, after all the edits."""
+    for words in current(package.parse(part), "t"):
+        is_lost = (words.text or "").strip() and not _is_within_reach(words)
+        if is_lost and not is_in_hidden_shape(words):
+            package.lacks.append(Lack.SOME_TEXT)
+            return
+
+
+def _is_within_reach(words: Element) -> bool:
+    """In a table, Docling reads plain runs only, and so no equation."""
+    holder = nearest(words, "tc", "sp")
+    if holder is None:
+        return False
+    if name_of(holder) == "tc":
+        return name_of(words.getparent().getparent()) == "p"
+    return nearest(holder, "graphicFrame", "Choice") is None
 
 
 def write_out_slide_smartart(package: Package, part: str) -> None:

@@ -1,16 +1,29 @@
-"""Writes out the numbers that Word shows before headings. Docling counts them 1, 2, 3 instead."""
+"""Writes out the numbers that Word shows before headings and list items.
+
+Docling counts in its own way, makes "2." of "(2)", and leaves the numbers out of a table's cells.
+"""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from trio_adapter.causes.notices import Lack
-from trio_adapter.prepare.office.markup import Element, as_integer, attribute, current, find
+from trio_adapter.prepare.office.markup import (
+    Element,
+    as_integer,
+    attribute,
+    current,
+    find,
+    name_of,
+)
 from trio_adapter.prepare.office.numerals import numeral
-from trio_adapter.prepare.office.package import Package
-from trio_adapter.prepare.word.styles import Styles, add_run, is_on, put_in_list, value
+from trio_adapter.prepare.word.story import Story, add_run, put_in_list
+from trio_adapter.prepare.word.styles import Styles, is_on, value
 
 DEPTHS = range(9)
+_CHECKBOXES = {"☐", "☑", "☒"}  # which, unlike other bullets, say something
 
 
 @dataclass
@@ -38,39 +51,65 @@ class List:
                 counts.pop(below, None)
 
 
-def write_out_numbers(package: Package, part: str) -> None:
-    """Clauses that count along with headings get theirs too, as Docling derives them from its own.
-
-    Any other list is left to Docling.
-    """
-    root, styles = package.parse(part), Styles(package, part)
-    lists = _lists(package, part, styles)
+def write_out_numbers(story: Story) -> None:
+    list_ids = {
+        paragraph: list_id
+        for paragraph in current(story.root, "p")
+        if (list_id := attribute(story.styles.inherited(paragraph, "pPr/numPr/numId"), "val"))
+    }
+    lists = _lists(story) if list_ids else {}
     members = defaultdict(list)
-    for paragraph in current(root, "p"):
-        list_ = lists.get(attribute(styles.inherited(paragraph, "pPr/numPr/numId"), "val"))
-        if list_:
+    for paragraph, list_id in list_ids.items():
+        if list_ := lists.get(list_id):
             members[list_.definition].append((paragraph, list_))
-    outlines = [each for each in members.values() if any(styles.is_heading(p) for p, _ in each)]
-    if not outlines:
-        return
-    language = _language(package, part)
-    for outline in outlines:
-        counts: dict[int, int] = {}
-        for paragraph, list_ in outline:
-            depth = _depth_of(paragraph, list_, styles)
-            if depth not in list_.levels or find(paragraph, "pPr/rPr/del") is not None:
+    for items in members.values():
+        labels = dict(_labels(story, items))
+        if len({list_ids[each] for each in labels}) > 1 or not _is_plain(labels, story.styles):
+            for paragraph, label in labels.items():
+                if label.strip():
+                    add_run(paragraph, label)
                 put_in_list(paragraph, 0, 0)
-                continue
-            list_.advance(counts, depth)
-            if list_.format_at(depth) != "bullet":
-                if _shows_its_number(paragraph, list_.levels[depth], styles):
-                    add_run(paragraph, _label(list_, depth, counts, language, package.lacks))
-                put_in_list(paragraph, 0, 0)
-    package.store(part, root)
 
 
-def _lists(package: Package, part: str, styles: Styles) -> dict[str | None, List]:
-    roots = [package.parse(each) for each in package.linked(part, "numbering")]
+def _labels(story: Story, items: list[tuple[Element, List]]) -> Iterator[tuple[Element, str]]:
+    """For the paragraphs that share one count. Bullets are left to Docling."""
+    counts: dict[int, int] = {}
+    for paragraph, list_ in items:
+        depth = _depth_of(paragraph, list_, story.styles)
+        if depth not in list_.levels or not _is_counted(paragraph):
+            yield paragraph, ""
+            continue
+        list_.advance(counts, depth)
+        level = list_.levels[depth]
+        if list_.format_at(depth) != "bullet" or value(level, "lvlText") in _CHECKBOXES:
+            is_shown = _shows_its_number(paragraph, level, story.styles)
+            yield paragraph, _label(list_, depth, counts, story) if is_shown else ""
+
+
+def _is_plain(labels: dict[Element, str], styles: Styles) -> bool:
+    """Any Docling is right about an unbroken list in the body that goes 1., 2., 3."""
+    return all(one.getnext() is other for one, other in pairwise(labels)) and all(
+        label == f"{count}. "
+        and name_of(paragraph.getparent()) == "body"
+        and (find(paragraph, "pPr/numPr") is None or value(paragraph, "pPr/numPr/ilvl") == "0")
+        and not styles.is_heading(paragraph)
+        for count, (paragraph, label) in enumerate(labels.items(), 1)
+    )
+
+
+def _is_counted(paragraph: Element) -> bool:
+    """Not if it is deleted, or in a cell that a merged one above it covers."""
+    merge = (
+        find(paragraph.getparent(), "tcPr/vMerge")
+        if name_of(paragraph.getparent()) == "tc"
+        else None
+    )
+    is_covered = merge is not None and attribute(merge, "val") != "restart"
+    return not is_covered and find(paragraph, "pPr/rPr/del") is None
+
+
+def _lists(story: Story) -> dict[str | None, List]:
+    styles, roots = story.styles, story.beside_the_body("numbering")
     definitions = {
         attribute(each, "abstractNumId"): each
         for root in roots
@@ -116,13 +155,11 @@ def _shows_its_number(paragraph: Element, level: Element, styles: Styles) -> boo
     if is_on(find(level, "rPr/vanish")):
         return False
     if texts := paragraph.findall(".//{*}t"):
-        return any(map(styles.is_shown, texts))
+        return not all(styles.is_hidden(text.getparent()) for text in texts)
     return not is_on(find(paragraph, "pPr/rPr/vanish"))
 
 
-def _label(
-    list_: List, depth: int, counts: dict[int, int], language: str, lacks: list[Lack]
-) -> str:
+def _label(list_: List, depth: int, counts: dict[int, int], story: Story) -> str:
     level = list_.levels[depth]
 
     def written(placeholder: re.Match[str]) -> str:
@@ -130,15 +167,9 @@ def _label(
         count, format_ = counts.get(meant, list_.start_at(meant)), list_.format_at(meant)
         if is_on(find(level, "isLgl")) and format_ != "decimalZero":
             format_ = "decimal"
-        if (text := numeral(count, format_, language)) is None:
-            lacks.append(Lack.NUMBERING_STYLE)
+        if (text := numeral(count, format_, story.styles.language)) is None:
+            story.package.lacks.append(Lack.NUMBERING_STYLE)
         return str(count) if text is None else text
 
     label = re.sub("%([1-9])", written, value(level, "lvlText") or "")
     return label if value(level, "suff") == "nothing" else f"{label.rstrip()} "
-
-
-def _language(package: Package, part: str) -> str:
-    path = "docDefaults/rPrDefault/rPr/lang"
-    stated = (value(package.parse(each), path) for each in package.linked(part, "styles"))
-    return next(filter(None, stated), "en")

@@ -3,9 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from lxml import etree
-
-from trio_adapter.prepare.office.markup import Element, as_integer, attribute, beside, find
+from trio_adapter.prepare.office.markup import (
+    Element,
+    as_integer,
+    attribute,
+    find,
+    name_of,
+    nearest,
+)
 from trio_adapter.prepare.office.package import Package
 
 _BODY_TEXT = 9  # the outline level of all that is no heading
@@ -19,34 +24,13 @@ def is_on(switch: Element | None) -> bool:
     return switch is not None and attribute(switch, "val") not in {"0", "false", "off"}
 
 
-def add_run(paragraph: Element, text: str) -> None:
-    """At the paragraph's start."""
-    run = etree.SubElement(paragraph, beside(paragraph, "r"))
-    words = etree.SubElement(run, beside(paragraph, "t"))
-    words.text = text
-    words.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-    properties = find(paragraph, "pPr")
-    paragraph.insert(0 if properties is None else paragraph.index(properties) + 1, run)
-
-
-def put_in_list(paragraph: Element, list_id: int, level: int) -> None:
-    """List 0 is no list."""
-    if (properties := find(paragraph, "pPr")) is None:
-        paragraph.insert(0, properties := paragraph.makeelement(beside(paragraph, "pPr")))
-    etree.strip_elements(properties, "{*}numPr")
-    numbering = etree.SubElement(properties, beside(paragraph, "numPr"))
-    for name, number in [("ilvl", level), ("numId", list_id)]:
-        setting = etree.SubElement(numbering, beside(paragraph, name))
-        setting.set(beside(paragraph, "val"), str(number))
-
-
 class Styles:
     def __init__(self, package: Package, part: str) -> None:
-        self.by_id = {
-            attribute(style, "styleId"): style
-            for each in package.linked(part, "styles")
-            for style in package.parse(each).iterfind("{*}style")
-        }
+        root = next(map(package.parse, package.linked(part, "styles")), None)
+        styles = [] if root is None else root.iterfind("{*}style")
+        self.by_id = {attribute(style, "styleId"): style for style in styles}
+        self.language = value(root, "docDefaults/rPrDefault/rPr/lang") or "en"
+        self.hide_text = any(find(each, "rPr/vanish") is not None for each in self.by_id.values())
 
     def lineage(self, element: Element) -> Iterator[Element]:
         """A paragraph or run, then its style, then the styles on which that is based."""
@@ -69,10 +53,19 @@ class Styles:
             for each in self.lineage(paragraph)
         )
 
-    def is_shown(self, content: Element) -> bool:
-        """For what a run holds: whether that run is neither hidden nor deleted."""
-        if next(content.iterancestors("{*}del"), None) is not None:
-            return False
-        owners = content.iterancestors("{*}r", "{*}p")
-        switches = (self.inherited(owner, "rPr/vanish") for owner in owners)
-        return not is_on(next((switch for switch in switches if switch is not None), None))
+    def of_run(self, run: Element) -> dict[str, Element]:
+        """Its settings by their names, without those of its paragraph."""
+        if (own := find(run, "rPr")) is None:
+            return {}
+        settings = {name_of(setting): setting for setting in own}
+        if "rStyle" in settings:
+            for each in self.lineage(run):
+                for setting in each.iterfind("{*}rPr/*"):
+                    settings.setdefault(name_of(setting), setting)
+        return settings
+
+    def is_hidden(self, run: Element) -> bool:
+        switch, paragraph = self.of_run(run).get("vanish"), nearest(run, "p")
+        if switch is None and paragraph is not None:
+            switch = self.inherited(paragraph, "rPr/vanish")
+        return is_on(switch)

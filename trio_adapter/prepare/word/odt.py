@@ -1,0 +1,136 @@
+"""The edits of an OpenDocument text."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from lxml import etree
+
+from trio_adapter.prepare.office.margins import NUMBER, Margins
+from trio_adapter.prepare.office.markup import Element, attribute, find, nearest, remove
+from trio_adapter.prepare.office.open_document import (
+    DRAW,
+    PARAGRAPHS,
+    TEXT,
+    Styles,
+    keep_words_apart,
+    keep_words_whole,
+    pieces_of,
+    styles_part,
+)
+from trio_adapter.prepare.office.package import Package
+from trio_adapter.prepare.word.forms import EMPTY, TICKED
+
+
+def edit_text(package: Package, part: str) -> None:
+    common = styles_part(package)
+    with package.editing(part) as root:
+        if (body := find(root, "body/text")) is None:
+            return
+        styles = Styles(common, root)
+        _accept_tracked_changes(body)
+        _drop_hidden_text(body, styles)
+        _unwrap_text_boxes(body)
+        _write_out_checkboxes(body)
+        keep_words_apart(body, styles)
+        keep_words_whole(body, styles)
+        _write_out_headers(body, styles, common)
+
+
+def _accept_tracked_changes(body: Element) -> None:
+    """Deleted text is kept aside, where Docling reads its footnotes and pictures.
+
+    A deleted row stays in its table, with only the marks of what it held.
+    """
+    for changes in body.findall("{*}tracked-changes"):
+        remove(changes)
+    for row in list(body.iter("{*}table-row")):
+        is_empty = not "".join(row.itertext()).strip() and row.find(f".//{DRAW}*") is None
+        if is_empty and row.find(f".//{TEXT}change") is not None:
+            remove(row)
+
+
+def _drop_hidden_text(body: Element, styles: Styles) -> None:
+    """Docling reads the footnotes in it."""
+    for element in list(body.iter(*PARAGRAPHS, f"{TEXT}span", f"{TEXT}a", f"{TEXT}section")):
+        display = attribute(element, "display") or styles.setting(element, "display")
+        if display == "none" or attribute(element, "is-hidden") == "true":
+            remove(element)
+
+
+def _unwrap_text_boxes(body: Element) -> None:
+    """Docling skips those that are anchored to a page."""
+    for frame in body.findall(f"{DRAW}frame"):
+        for content in frame.findall(f"{DRAW}text-box/*"):
+            frame.addprevious(content)
+
+
+def _write_out_checkboxes(body: Element) -> None:
+    """A form keeps its controls apart from the places where they are drawn."""
+    controls = {attribute(box, "id"): box for box in body.iterfind("{*}forms//{*}checkbox")}
+    for place in list(body.iter(f"{DRAW}control", "{*}fieldmark")):
+        if (box := controls.get(attribute(place, "control") or "")) is not None:
+            is_ticked = attribute(box, "current-state") == "checked"
+        elif (attribute(place, "type") or "").endswith("FORMCHECKBOX"):
+            is_ticked = any(attribute(each, "value") == "true" for each in place)
+        else:
+            continue
+        words = f"{TICKED if is_ticked else EMPTY} {attribute(box, 'label') or ''}".strip()
+        place.tail = f" {words} {(place.tail or '').lstrip()}"
+
+
+def _write_out_headers(body: Element, styles: Styles, common: Element) -> None:
+    """Headers go before the text and footers after it, where they cut no sentence."""
+    pages, their_styles = _pages_in_use(body, styles, common), Styles(common)
+    margins = Margins(_text_of(each, styles) for each in body.iter(*PARAGRAPHS))
+
+    def paragraphs(kind: str) -> Iterator[Element]:
+        for area in (area for page in pages for area in _shown_areas(page, kind)):
+            for line in margins.new_lines(_lines_of(area, their_styles)):
+                paragraph = etree.Element(f"{TEXT}p")
+                paragraph.text = line
+                yield paragraph
+
+    body[:0] = list(paragraphs("header"))
+    body.extend(list(paragraphs("footer")))
+
+
+def _pages_in_use(body: Element, styles: Styles, common: Element) -> list[Element]:
+    """A paragraph or table may begin a page style, and each page style may name the next."""
+    pages = {attribute(page, "name"): page for page in common.iter("{*}master-page")}
+    names = [_page_begun_by(block, styles) for block in body.iter(*PARAGRAPHS, "{*}table")]
+    if not any(names[:1]):
+        names.insert(0, "Standard" if "Standard" in pages else next(iter(pages), None))
+    used: dict[str | None, Element] = {}
+    for name in names:
+        while name in pages and name not in used:
+            used[name] = pages[name]
+            name = attribute(pages[name], "next-style-name")
+    return list(used.values())
+
+
+def _page_begun_by(block: Element, styles: Styles) -> str | None:
+    stated = (attribute(style, "master-page-name") for style in styles.lineage(block))
+    return next((name for name in stated if name is not None), None)
+
+
+def _shown_areas(page: Element, kind: str) -> Iterator[Element]:
+    for area in (find(page, name) for name in (f"{kind}-first", kind, f"{kind}-left")):
+        if area is not None and attribute(area, "display") != "false":
+            yield area
+
+
+def _lines_of(area: Element, styles: Styles) -> Iterator[str]:
+    """A table's row is one line."""
+    _accept_tracked_changes(area)
+    _drop_hidden_text(area, styles)
+    for field in area.iter("{*}page-number", "{*}page-count"):
+        field.text = NUMBER
+    keep_words_whole(area, styles)
+    shown = (each for each in area.iter(*PARAGRAPHS) if nearest(each, "annotation") is None)
+    rows = {each: nearest(each, "table-row") for each in shown}
+    for _, paragraphs in groupby(rows, lambda each: each if rows[each] is None else rows[each]):
+        yield from "\t".join(_text_of(each, styles) for each in paragraphs).split("\n")
+
+
+def _text_of(paragraph: Element, styles: Styles) -> str:
+    return "".join(piece.text for piece in pieces_of(paragraph, styles))

@@ -7,10 +7,11 @@ RUN python3 -m venv /opt/adapter \
     && /opt/adapter/bin/pip install --no-cache-dir --require-hashes -r /opt/adapter/requirements.lock
 
 # Copied rather than built, because a build would fetch a backend that the lock does not pin.
+# With -P, Python imports nothing from the working folder, which for `load` holds the documents.
 COPY trio_adapter /opt/adapter/src/trio_adapter
 RUN cd /opt/adapter \
     && echo /opt/adapter/src > "$(echo lib/python3*/site-packages)/adapter.pth" \
-    && printf '#!/bin/sh\nexec /opt/adapter/bin/python -m trio_adapter "$@"\n' > bin/docling-lightrag-adapter \
+    && printf '#!/bin/sh\nexec /opt/adapter/bin/python -P -m trio_adapter "$@"\n' > bin/docling-lightrag-adapter \
     && chmod 755 bin/docling-lightrag-adapter \
     && bin/python -m compileall -q src \
     && chmod -R a+rX src

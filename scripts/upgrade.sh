@@ -6,7 +6,7 @@ set -eu
 
 service=${ADAPTER_SERVICE:-docling-lightrag-adapter}
 health_seconds=${UPGRADE_HEALTH_SECONDS:-120}
-# Longer than the 20 minutes for which LightRAG polls a document.
+# Longer than a conversion's deadline and the wait for an outage, at their defaults.
 hand_over_seconds=${UPGRADE_HAND_OVER_SECONDS:-1800}
 
 say() { printf 'upgrade: %s\n' "$*" >&2; }
@@ -114,10 +114,6 @@ old=
 for container in $(containers); do
     is_running "$container" || continue
     old="$old $container"
-    case $("$engine" exec "$container" docling-lightrag-adapter --version 2>/dev/null) in
-        *' 0.1.'*) fail "the running adapter is version 0.1, which cannot hand over, so nothing" \
-            "was changed. Wait until LightRAG is idle, then run: $compose up -d --build" ;;
-    esac
     image_name=$(field "$container" '{{.Config.Image}}') || true
 done
 [ -n "$old" ] || fail "the adapter keeps exiting and has nothing to hand over." \

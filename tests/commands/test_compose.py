@@ -10,26 +10,26 @@ import pytest
 from tests import ROOT
 from tests.peers.adapter import MIB, TOKEN, run
 from tests.real.engine import find_compose
+from trio_adapter.commands.for_lightrag import variables_for
 from trio_adapter.settings import Settings
 
 EXAMPLE = (ROOT / ".env.example").read_text()
 ADAPTER = "docling-lightrag-adapter"
-SECRETS = [f"DOCLING_API_TOKEN={TOKEN}", "LLM_BINDING_API_KEY=one", "EMBEDDING_BINDING_API_KEY=two"]
-# A .env as version 0.1.0 had it.
-EARLIER = """
+SECRETS = [
+    f"DOCLING_API_TOKEN={TOKEN}",
+    "LIGHTRAG_API_KEY=key",
+    "LLM_BINDING_API_KEY=one",
+    "EMBEDDING_BINDING_API_KEY=two",
+]
+# Its last section has only the lines without which nothing runs.
+NOT_RENEWED = """
 LLM_BINDING_HOST=http://models/v1
 LLM_MODEL=chat
 EMBEDDING_BINDING_HOST=http://models/v1
 EMBEDDING_MODEL=embed
-DOCLING_MAX_FILE_SIZE=200MiB
-DOCLING_GPU_IMAGE=my-atlas
-DOCLING_ADAPTER_ADMISSION_WAIT_SECONDS=90
-DOCLING_ADAPTER_SCALE=1
 DOCLING_ADAPTER_UPSTREAM_KIND=atlas
 DOCLING_ADAPTER_UPSTREAM_ENDPOINT=http://docling-gpu:8000
 LIGHTRAG_DOCLING_ENDPOINT=http://docling-lightrag-adapter:8000
-DOCLING_ADAPTER_TMPFS_SIZE=1024m
-LIGHTRAG_SCALE=1
 COMPOSE_PROFILES=docling-gpu
 """
 
@@ -83,7 +83,7 @@ def test_each_source_gives_a_confined_adapter(config, monkeypatch, source, docli
     assert adapter["security_opt"] == ["no-new-privileges:true"]
     assert adapter["tmpfs"] == ["/tmp:size=512m,mode=1777"]
     assert adapter["stop_grace_period"] == "15s"
-    assert (int(adapter["mem_limit"]), adapter["pids_limit"]) == (1024 * MIB, 256)
+    assert (int(adapter["mem_limit"]), adapter["pids_limit"]) == (1280 * MIB, 256)
     assert lightrag["stop_grace_period"] == "2m0s"
     assert "host-gateway" in adapter["extra_hosts"][0]
 
@@ -93,8 +93,8 @@ def test_each_source_gives_a_confined_adapter(config, monkeypatch, source, docli
     settings = Settings.load()
     assert (settings.kind, settings.token) == (kind, TOKEN)
     assert str(settings.adapter_upstream_endpoint) == f"{endpoint}/"
-    assert adapter["command"] == ["serve", "--patient"]
-    # A variable with a value would win over the flag.
+    assert not adapter.get("command")
+    # A variable with a value would win over the patience that LightRAG gets.
     given = {name for name, value in adapter["environment"].items() if value}
     assert given == {
         f"DOCLING_{name}"
@@ -128,13 +128,14 @@ def test_without_both_sides_the_adapter_does_not_run(config, line, lightrag_scal
     assert services[ADAPTER]["environment"]["DOCLING_ADAPTER_UPSTREAM_ENDPOINT"] == ""
     routing = services["lightrag"]["environment"]
     assert routing["DOCLING_ENDPOINT"] == routing["LIGHTRAG_PARSER"] == ""
-    assert "MAX_UPLOAD_SIZE" not in routing
+    assert routing["MAX_UPLOAD_SIZE"] == str(100 * MIB)  # LightRAG's own default
 
 
 @pytest.mark.parametrize(
     "name",
     [
         "DOCLING_API_TOKEN",
+        "LIGHTRAG_API_KEY",
         *(
             f"{role}_{part}"
             for role in ("LLM", "EMBEDDING")
@@ -146,11 +147,23 @@ def test_an_empty_variable_that_is_needed_stops_compose_with_a_message(config, n
     assert f"{name} is missing a value: set it in .env" in config(f"{name}=", renew=False)
 
 
-def test_a_binding_that_takes_no_key_is_not_asked_for_one(config):
+@pytest.mark.parametrize(
+    ("line", "key"),
+    [
+        ("LLM_BINDING=ollama", "LLM_BINDING_API_KEY"),
+        ("LIGHTRAG_SOURCE=disabled", "LIGHTRAG_API_KEY"),
+    ],
+)
+def test_a_key_that_nothing_uses_is_not_asked_for(config, line, key):
     if subprocess.check_output([*find_compose(), "version", "--short"]).startswith(b"2."):
         pytest.skip("Compose 2 always asks for the keys")
-    services = config("LLM_BINDING=ollama", "LLM_BINDING_API_KEY=")
-    assert services["lightrag"]["environment"]["LLM_BINDING_API_KEY"] == ""
+    assert config(line, f"{key}=")["lightrag"]["environment"][key] == ""
+
+
+def test_a_key_in_lightrags_own_file_stops_compose_with_the_step_to_take(config, tmp_path):
+    (tmp_path / "lightrag.env").write_text("LIGHTRAG_API_KEY=key\n")
+    message = config("LIGHTRAG_API_KEY=", start=NOT_RENEWED, renew=False)
+    assert "If lightrag.env has it, move it from there" in message
 
 
 def test_every_setting_that_suits_the_container_is_passed_on(config):
@@ -165,7 +178,6 @@ def test_lightrag_and_atlas_get_the_limits_as_plain_integers(config):
         "DOC_PROCESSOR_SOURCE=docling-container-gpu",
         "DOCLING_MAX_FILE_SIZE=0.2 GiB",
         "DOCLING_INFERENCE_TIMEOUT_SECONDS=20.01min",
-        "DOCLING_GPU_IMAGE=pytorch",
         "DOCLING_ATLAS_IMAGE=my-atlas",
     )
     atlas = services["docling-gpu"]
@@ -196,20 +208,54 @@ def test_dotenv_sets_who_may_call_lightrag(config):
     assert given["CORS_ORIGINS"] == "https://a.example"
 
 
-def test_files_written_for_version_0_1_keep_their_meaning(config, tmp_path):
-    own = {
-        "LIGHTRAG_API_KEY": "key",
-        "CORS_ORIGINS": "https://a.example",
-        "WHITELIST_PATHS": "/docs",
-        "MAX_UPLOAD_SIZE": "209715200",
-    }
-    (tmp_path / "lightrag.env").write_text("".join(f"{k}={v}\n" for k, v in own.items()))
-    services = config(start=EARLIER, renew=False)
-    assert own.items() <= services["lightrag"]["environment"].items()
+def test_a_file_that_was_not_renewed_gives_a_closed_lightrag_that_loses_nothing(config, tmp_path):
+    (tmp_path / "lightrag.env").write_text("CHUNK_P_SIZE=400\n")
+    renewed = config("DOC_PROCESSOR_SOURCE=docling-container-gpu")["lightrag"]["environment"]
+    services = config(start=NOT_RENEWED, renew=False)
+    given = services["lightrag"]["environment"]
+    for name in ("CORS_ORIGINS", "WHITELIST_PATHS", "DOCLING_ADDITIONAL_SUFFIXES"):
+        assert given[name] == renewed[name]
+    assert int(given["DOCLING_MAX_POLLS"]) >= int(renewed["DOCLING_MAX_POLLS"])
+    assert given["CHUNK_P_SIZE"] == "400"
     assert "mem_limit" not in services[ADAPTER]  # a fixed one could be less than the tmpfs
-    assert services[ADAPTER]["environment"]["DOCLING_ADAPTER_ADMISSION_WAIT_SECONDS"] == "90"
-    assert services["docling-gpu"]["image"] == "my-atlas"
-    assert services["docling-gpu"]["environment"]["DOCLING_MAX_FILE_SIZE"].isdigit()
+
+
+@pytest.mark.parametrize(
+    ("source", "kind"), [("docling-serve", "docling-serve"), ("docling-localhost", "atlas")]
+)
+def test_lightrag_gets_what_lightrag_env_would_give_it(config, tmp_path, source, kind):
+    limits = ["DOCLING_ADAPTER_MAX_JOBS=6", "DOCLING_INFERENCE_TIMEOUT_SECONDS=1h"]
+    lightrag = config(f"DOC_PROCESSOR_SOURCE={source}", *limits)["lightrag"]
+    settings = Settings.load(tmp_path / ".env")
+    assert settings.kind == kind
+    for name, value in variables_for(settings, f"http://{ADAPTER}:8000").items():
+        assert lightrag["environment"][name] == str(value)
+    assert lightrag["image"].endswith(":v1.5.7")
+
+
+def test_the_operators_own_values_for_lightrag_outlast_a_renewal(config):
+    own = {
+        "DOCLING_ADDITIONAL_SUFFIXES": "doc",
+        "DOCLING_MAX_POLLS": "5",
+        "MAX_PARALLEL_PARSE_DOCLING": "7",
+        "MAX_UPLOAD_SIZE": "9",
+    }
+    services = config(*(f"{name}={value}" for name, value in own.items()))
+    assert own.items() <= services["lightrag"]["environment"].items()
+
+
+def test_docling_serve_shares_its_models_and_has_a_memory_limit(config):
+    server = config()["docling-serve"]
+    assert server["environment"]["DOCLING_SERVE_ENG_LOC_SHARE_MODELS"] == "true"
+    assert int(server["mem_limit"]) == 8192 * MIB
+    limited = config("DOCLING_SERVE_MEMORY_LIMIT=3g", renew=False)["docling-serve"]
+    assert int(limited["mem_limit"]) == 3072 * MIB
+
+
+def test_load_gets_lightrags_key_and_not_the_token(config):
+    load = config("COMPOSE_PROFILES=load", renew=False)["load"]
+    assert load["environment"]["LIGHTRAG_API_KEY"] == "key"
+    assert TOKEN not in json.dumps(load)
 
 
 def test_two_adapters_outlast_a_renewal_unless_none_is_to_run(config):
@@ -219,15 +265,28 @@ def test_two_adapters_outlast_a_renewal_unless_none_is_to_run(config):
     assert config("DOCLING_ADAPTER_SCALE=0")[ADAPTER]["scale"] == 1
 
 
-def test_lightrag_forces_ocr_only_if_dotenv_says_so(config):
-    assert config()["lightrag"]["environment"]["DOCLING_FORCE_OCR"] == "false"
-    forced = config("DOCLING_FORCE_OCR=true", renew=False)
-    assert forced["lightrag"]["environment"]["DOCLING_FORCE_OCR"] == "true"
+@pytest.mark.parametrize(
+    ("options", "fields"),
+    [
+        ("", []),
+        ("table_mode=fast,images_scale=2", [("table_mode", "fast"), ("images_scale", "2")]),
+        ('{"ocr_lang": ["de", "en"]}', [("ocr_lang", "de"), ("ocr_lang", "en")]),
+    ],
+)
+def test_forced_ocr_joins_the_operators_options(config, monkeypatch, options, fields):
+    def sent(*lines):
+        name = "DOCLING_ADAPTER_UPSTREAM_OPTIONS"
+        services = config(f"{name}={options}", *lines, renew=False)
+        monkeypatch.setenv(name, services[ADAPTER]["environment"][name])
+        return Settings.load().adapter_upstream_options
+
+    assert sent() == fields
+    assert sent("DOCLING_FORCE_OCR=true") == [("force_ocr", "true"), *fields]
 
 
 def test_the_example_ends_with_what_compose_env_prints():
     printed = run("compose-env", "--env-file", ROOT / ".env.example").stdout
-    assert printed.count("\n") == 13
+    assert printed.count("\n") == 17
     assert EXAMPLE.endswith(printed)
 
 
@@ -238,7 +297,7 @@ def test_compose_env_reads_a_file_as_windows_saves_it_and_sizes_the_tmpfs(tmp_pa
     printed = compose_env("--env-file", file, localhost_port=9)
     assert printed["DOCLING_ADAPTER_UPSTREAM_ENDPOINT"] == "http://host.docker.internal:9"
     assert printed["DOCLING_ADAPTER_TMPFS_SIZE"] == "1280m"  # 8 x 150 + 64 MiB, rounded up
-    assert printed["DOCLING_ADAPTER_MEMORY_LIMIT"] == "1792m"  # that, 256 and 8 x 16 MiB
+    assert printed["DOCLING_ADAPTER_MEMORY_LIMIT"] == "2048m"  # that, 640 and 8 x 16 MiB
 
 
 def test_compose_env_names_an_unknown_source_and_prints_nothing():

@@ -313,14 +313,3 @@ def test_of_two_adapters_one_may_crash_and_fails_only_its_own_documents(stack):
         batch.resume()
         batch.finish(ends=["processed"])
         assert batch.missing() == []
-
-
-@with_one_lightrag
-def test_an_adapter_that_cannot_hand_over_is_left_alone(stack):
-    with changed_source(stack, "__init__.py", '__version__ = "0.1.0"'):
-        stack.compose("up", "--detach", "--wait", "--build", "--no-deps", ADAPTER)
-    old = stack.inspect(ADAPTER)
-    result = upgrade(stack)
-    assert result.returncode == 1
-    assert "version 0.1, which cannot hand over" in result.stderr
-    assert stack.inspect(ADAPTER)["State"]["StartedAt"] == old["State"]["StartedAt"]

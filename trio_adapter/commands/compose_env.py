@@ -8,10 +8,21 @@ from typing import Annotated
 import click
 from pydantic import Field
 
-from trio_adapter.settings import AnySpelling, Kind, Settings, SpoolLimits, Timeout, Variables
+from trio_adapter.commands.for_lightrag import variables_for
+from trio_adapter.settings import (
+    AnySpelling,
+    Count,
+    Kind,
+    SecondsOrOff,
+    Settings,
+    SpoolLimits,
+    Timeout,
+    Variables,
+)
 from trio_adapter.units import MIB
 
 ADAPTER_URL = "http://docling-lightrag-adapter:8000"
+DEFAULTS = Settings.model_construct()
 SIZE_STEP = 256 * MIB
 ATLAS_LONGEST_TIMEOUT = 3600
 # LightRAG's other bindings need no key, or have credentials of another kind.
@@ -42,7 +53,11 @@ class Sources(Variables):
 
 
 class Limits(SpoolLimits):
-    inference_timeout_seconds: Timeout = Settings.model_fields["inference_timeout_seconds"].default
+    """Only these of the settings are read, as the file's own upstream may be out of date."""
+
+    concurrency: Count | None = None
+    inference_timeout_seconds: Timeout = DEFAULTS.inference_timeout_seconds
+    adapter_outage_wait_seconds: SecondsOrOff = DEFAULTS.adapter_outage_wait_seconds
 
 
 def variables(env_file: Path | None) -> dict[str, object]:
@@ -61,21 +76,23 @@ def variables(env_file: Path | None) -> dict[str, object]:
     adapter_runs = lightrag_runs and bool(endpoint)
     if adapter_runs and profile == "docling-gpu":
         _warn_of_a_shorter_timeout(limits)
+    settings = DEFAULTS.model_copy(update={**dict(limits), "adapter_upstream_kind": kind})
+    for_lightrag = variables_for(settings, ADAPTER_URL)
     keyed = BINDINGS_WITH_KEY if lightrag_runs else set()
     return {
         "DOCLING_ADAPTER_SCALE": max(1, sources.docling_adapter_scale) if adapter_runs else 0,
         "DOCLING_ADAPTER_UPSTREAM_KIND": kind if adapter_runs else "",
         "DOCLING_ADAPTER_UPSTREAM_ENDPOINT": endpoint if adapter_runs else "",
-        "LIGHTRAG_DOCLING_ENDPOINT": ADAPTER_URL if adapter_runs else "",
         "DOCLING_ADAPTER_TMPFS_SIZE": f"{_tmpfs_size(limits) // MIB}m",
         "LIGHTRAG_SCALE": int(lightrag_runs),
         "COMPOSE_PROFILES": profile if adapter_runs else "",
         "DOCLING_ADAPTER_MEMORY_LIMIT": f"{_memory_limit(limits) // MIB}m",
-        "LIGHTRAG_MAX_UPLOAD_SIZE": limits.max_file_size if adapter_runs else "",
+        **{f"LIGHTRAG_{name}": each if adapter_runs else "" for name, each in for_lightrag.items()},
         "DOCLING_ATLAS_MAX_FILE_SIZE": limits.max_file_size,
         "DOCLING_ATLAS_TIMEOUT_SECONDS": min(
             math.ceil(limits.inference_timeout_seconds), ATLAS_LONGEST_TIMEOUT
         ),
+        "LIGHTRAG_IS_OFF": "" if lightrag_runs else "yes",
         "LLM_NEEDS_KEY": "yes" if sources.llm_binding in keyed else "",
         "EMBEDDING_NEEDS_KEY": "yes" if sources.embedding_binding in keyed else "",
     }
@@ -96,8 +113,9 @@ def _tmpfs_size(limits: Limits) -> int:
 
 
 def _memory_limit(limits: Limits) -> int:
-    """A full tmpfs, the process, and each job's buffers. Reaching it would end every job."""
-    return _rounded_up(_tmpfs_size(limits) + 256 * MIB + limits.adapter_max_jobs * 16 * MIB)
+    """A full tmpfs, the process, each job's buffers, and the children that prepare documents."""
+    adapter = 128 * MIB + limits.adapter_max_jobs * 16 * MIB
+    return _rounded_up(_tmpfs_size(limits) + adapter + 512 * MIB)
 
 
 def _rounded_up(size: int) -> int:

@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -11,6 +13,20 @@ from trio_adapter.causes.errors import SetupError
 
 __all__ = ["main"]
 
+_ADAPTER_HELP = "The adapter.  [default: 127.0.0.1 on DOCLING_ADAPTER_PORT, or 8000]"
+_paths = click.argument(
+    "paths",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+_env_file = click.option(
+    "--env-file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Read this file too. The environment wins over it.",
+)
+
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
@@ -18,6 +34,16 @@ class _Commands(click.Group):
             super().invoke(ctx)
         except SetupError as error:
             raise click.ClickException(str(error)) from None
+
+
+@contextmanager
+def _interruptible(farewell: str) -> Iterator[None]:
+    try:
+        signals.interrupt_once()
+        yield
+    except KeyboardInterrupt:
+        click.echo(farewell, err=True)
+        sys.exit(128 + signal.SIGINT)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -34,8 +60,8 @@ def main() -> None:
 @click.option(
     "--patient",
     is_flag=True,
-    help="Let documents wait rather than fail: for a slot, for a Docling that has not started"
-    " yet, and for one that is busy. Use it with LightRAG.",
+    help="Treat every client as LightRAG always is: let its documents wait for a slot, for a"
+    " Docling that has not started yet, and for one that is busy.",
 )
 def serve(patient: bool) -> None:
     """Run the service.
@@ -57,7 +83,8 @@ def serve(patient: bool) -> None:
 def doctor(file: Path | None) -> None:
     """Check the settings, the spool, Docling, the token and the running adapter.
 
-    With FILE, convert that file instead, and show Docling's own error if it fails.
+    With FILE, prepare, convert and check that file as a job does, and show its warnings, or
+    Docling's own error.
 
     Safe beside a running adapter. Exits with 1 if a check fails.
     """
@@ -69,18 +96,8 @@ def doctor(file: Path | None) -> None:
 
 
 @main.command()
-@click.argument(
-    "paths",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
-@click.option(
-    "--url",
-    metavar="URL",
-    help="The adapter.  [default: 127.0.0.1 on DOCLING_ADAPTER_PORT, or 8000]",
-)
+@_paths
+@click.option("--url", metavar="URL", help=_ADAPTER_HELP)
 @click.option(
     "--output",
     metavar="DIR",
@@ -103,20 +120,51 @@ def convert(paths: tuple[Path, ...], url: str | None, output: Path, jobs: int | 
     """
     from trio_adapter.commands.convert.batch import run
 
-    try:
-        signals.interrupt_once()
+    with _interruptible("Cancelled."):
         sys.exit(0 if run(paths, url, output, jobs) else 1)
-    except KeyboardInterrupt:
-        click.echo("Cancelled.", err=True)
-        sys.exit(128 + signal.SIGINT)
 
 
 @main.command()
-@click.option(
-    "--env-file",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Read this file too. The environment wins over it.",
-)
+@_paths
+@click.option("--url", metavar="URL", default="127.0.0.1:9621", show_default=True, help="LightRAG.")
+@click.option("--adapter", metavar="URL", help=_ADAPTER_HELP)
+@_env_file
+@click.option("--replace", is_flag=True, help="Replace the documents whose files have changed.")
+@click.option("--json", "as_json", is_flag=True, help="Report on every file, as JSON.")
+def load(
+    paths: tuple[Path, ...],
+    url: str,
+    adapter: str | None,
+    env_file: Path | None,
+    replace: bool,
+    as_json: bool,
+) -> None:
+    """Put files and folders into LightRAG, and say what each lost.
+
+    A second run sends only what is new or had failed. LightRAG's key is LIGHTRAG_API_KEY, from
+    the environment or --env-file. Exits with 1 if any file is not indexed.
+    """
+    with _interruptible("Interrupted. LightRAG keeps what it has. Load again to go on."):
+        from trio_adapter.commands.load.command import run
+
+        sys.exit(0 if run(paths, url, adapter, env_file, replace, as_json) else 1)
+
+
+@main.command()
+@_env_file
+def lightrag_env(env_file: Path | None) -> None:
+    """Print the lines for LightRAG's .env that suit these settings.
+
+    They route documents here, and close LightRAG to strangers. The key is LIGHTRAG_API_KEY, or a
+    fresh one. To renew a file and keep its key: lightrag-env --env-file .env >> .env
+    """
+    from trio_adapter.commands.lightrag_env import lines
+
+    click.echo("\n".join(lines(env_file)))
+
+
+@main.command()
+@_env_file
 def compose_env(env_file: Path | None) -> None:
     """Print the NAME=value lines that compose.yml needs.
 

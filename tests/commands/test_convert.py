@@ -34,6 +34,7 @@ from trio_adapter.commands.convert import batch
 from trio_adapter.commands.convert.answers import NotConverted
 from trio_adapter.commands.convert.documents import Document, list_entries
 from trio_adapter.commands.convert.job import open_job
+from trio_adapter.commands.urls import adapter_url
 from trio_adapter.units import MIB
 
 SLOTS = 3
@@ -179,7 +180,7 @@ def test_an_output_that_cannot_be_made_is_refused(adapter, tmp_path):
 
 def test_without_a_url_the_adapter_s_own_port_is_used(convert, adapter, tmp_path, monkeypatch):
     monkeypatch.setenv("DOCLING_ADAPTER_PORT", str(adapter.port))
-    assert batch._base_url(None) == adapter.url  # so that nothing is sent to any other port
+    assert adapter_url("--url", None) == adapter.url  # so that nothing is sent to any other port
     assert convert(None, *write(tmp_path, {"a.pdf": "text"})) == (0, ["out/a.pdf.zip"], [])
 
 

@@ -23,6 +23,7 @@ from trio_adapter.commands.convert import answers
 from trio_adapter.commands.convert.documents import Document, Entry, list_entries
 from trio_adapter.commands.convert.job import ANSWER_SECONDS, Job, open_job
 from trio_adapter.commands.convert.report import WAITING, Report
+from trio_adapter.commands.urls import adapter_url, without_password
 
 PATIENCE_SECONDS = 30 * 60  # an unclaimed job gives its slot back within the default deadlines
 SLOWEST_RESUBMIT = 10
@@ -32,15 +33,13 @@ MOST_JOBS = 64  # each holds a socket and a file, and some systems allow a proce
 def run(arguments: Sequence[Path], url: str | None, output: Path, jobs: int | None) -> bool:
     """True if every document was converted. A signal ends it with `KeyboardInterrupt`."""
     entries = list_entries(arguments, output)
+    base_url = adapter_url("--url", url)
     try:
-        base_url = _base_url(url)
         with suppress(FileNotFoundError):
             output.stat()  # of a loop of links, `mkdir` would only say that it exists
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise click.BadParameter(str(error.strerror), param_hint="--output") from None
-    except httpx.InvalidURL as error:
-        raise click.BadParameter(str(error), param_hint="--url") from None
     report = Report(entries)
     try:
         is_finished = trio.run(_Batch(base_url, report).run_until_signal, entries, jobs)
@@ -51,17 +50,6 @@ def run(arguments: Sequence[Path], url: str | None, output: Path, jobs: int | No
     if not is_finished:
         raise KeyboardInterrupt
     return not report.has_failure
-
-
-def _base_url(url: str | None) -> httpx.URL:
-    if url is None:
-        from trio_adapter.settings import Address  # slow to load, and needed only here
-
-        url = f"127.0.0.1:{Address.load().adapter_port}"
-    parsed = httpx.URL(url.strip() if "://" in url else f"http://{url.strip()}")
-    if not 0 <= (parsed.port or 0) <= 65535:  # the resolver would wrap it round to another port
-        raise httpx.InvalidURL("A port is a number up to 65535.")
-    return parsed
 
 
 class _Batch:
@@ -148,7 +136,7 @@ class _Batch:
             yield
         except* httpx.RequestError as group:
             kind = type(group.exceptions[0]).__name__
-            url = self._url.copy_with(userinfo=b"")
+            url = without_password(self._url)
             self._report.end(document, f"No answer from the adapter at {url} ({kind}).")
         except* (answers.NotConverted, OSError) as group:
             self._report.end(document, str(group.exceptions[0]))

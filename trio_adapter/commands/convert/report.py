@@ -1,6 +1,5 @@
 """What the user sees: one line for each entry, in order, and progress on a terminal."""
 
-import re
 import sys
 from collections import deque
 from collections.abc import Sequence
@@ -10,9 +9,9 @@ from pathlib import Path
 import click
 
 from trio_adapter.commands.convert.documents import Document, Entry
+from trio_adapter.commands.terminal import CLEAR_LINE, harmless
 
 WAITING = "waiting for a free slot"
-CLEAR_LINE = "\r\x1b[K"
 # A line that wrapped could not be cleared again, so the terminal cuts it off instead.
 NO_WRAP, WRAP = "\x1b[?7l", "\x1b[?7h"
 
@@ -66,7 +65,7 @@ class Report:
         else:
             assert isinstance(entry, Document)  # a folder is listed only with a cause
             name = click.format_filename(entry.target)
-            click.echo(_harmless(name) if sys.stdout.isatty() else name)
+            click.echo(harmless(name) if sys.stdout.isatty() else name)
         for warning in self._warnings.pop(entry):
             _complain(entry.source, f"warning: {warning}")
 
@@ -77,9 +76,4 @@ class Report:
 
 
 def _complain(source: Path, cause: str) -> None:
-    click.echo(_harmless(f"{click.format_filename(source)}: {cause}"), err=True)
-
-
-def _harmless(text: str) -> str:
-    """Control characters in a name must not act on the terminal, nor start a line of their own."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+    click.echo(harmless(f"{click.format_filename(source)}: {cause}"), err=True)

@@ -123,7 +123,7 @@ def test_a_terminal_gets_a_bar(user):
     subprocess.run([COMMAND, "load", *user.options, "."], stdout=theirs, stderr=theirs, check=True)
     os.close(theirs)
     shown = b""
-    with suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+    with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
         while piece := terminal.read(1024):
             shown += piece
     assert re.search(rb"\[#+-+\]\s+1/2.*\[#+\]\s+2/2.*2 indexed", shown, re.DOTALL)

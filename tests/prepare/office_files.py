@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 from functools import cache
 
 import docx
@@ -35,8 +36,13 @@ EQUATION = (
 )
 
 
-def with_part(package, owner, kind, name, content=b"x"):
-    """With one more part beside its owner, which knows it as rId90."""
+HIDDEN, RAISED = "<w:vanish/>", '<w:vertAlign w:val="superscript"/>'
+DELETED = '<w:del w:id="1" w:author="A"/>'
+PICTURE = f'<w:r><w:drawing><wp:inline><a:blip {A} r:embed="rId90"/></wp:inline></w:drawing></w:r>'
+
+
+def with_part(package, owner, kind, name, content=b"x", link_id="rId90", type_="octet-stream"):
+    """With one more part beside its owner."""
     members, (folder, file) = members_of(package), posixpath.split(owner)
     part, listing = f"{folder}/{name}", f"{folder}/_rels/{file}.rels"
     members[part] = content
@@ -44,8 +50,8 @@ def with_part(package, owner, kind, name, content=b"x"):
         listing,
         f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships"></Relationships>'.encode(),
     )
-    link = f'<Relationship Id="rId90" Type="{LINKS}/{kind}" Target="{name}"/>'
-    declared = f'<Override PartName="/{part}" ContentType="application/octet-stream"/>'
+    link = f'<Relationship Id="{link_id}" Type="{LINKS}/{kind}" Target="{name}"/>'
+    declared = f'<Override PartName="/{part}" ContentType="application/{type_}"/>'
     package = edited(zip_of(members), listing, "(?=</Relationships>)", link)
     return edited(package, r"\[Content_Types].xml", "(?=</Types>)", declared)
 
@@ -101,10 +107,73 @@ def run(text, properties=""):
 
 
 def paragraph(text, list_id=None, depth=0, style="Normal", mark="", look=""):
+    """`text` may be runs instead."""
     in_list = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{list_id}"/></w:numPr>'
     properties = f'<w:pStyle w:val="{style}"/>{"" if list_id is None else in_list}'
-    words = run(text, look) if text else ""
+    words = text if text[:1] in {"", "<"} else run(text, look)
     return f"<w:p><w:pPr>{properties}<w:rPr>{mark}</w:rPr></w:pPr>{words}</w:p>"
+
+
+def line(*runs):
+    return f"<w:p>{''.join(runs)}</w:p>"
+
+
+def deleted(runs):
+    return f'<w:del w:id="1" w:author="A">{re.sub(r"w:t(?=[ >])", "w:delText", runs)}</w:del>'
+
+
+def field(instruction, result="", data=""):
+    begin = f'<w:r><w:fldChar w:fldCharType="begin">{data}</w:fldChar></w:r>'
+    middle, end = (f'<w:r><w:fldChar w:fldCharType="{n}"/></w:r>' for n in ("separate", "end"))
+    return f"{begin}<w:r><w:instrText>{instruction}</w:instrText></w:r>{middle}{run(result)}{end}"
+
+
+def checkbox(is_ticked, sign="x"):
+    state = f'<w14:checkbox><w14:checked w14:val="{is_ticked:d}"/></w14:checkbox>'
+    return f"<w:sdt><w:sdtPr>{state}</w:sdtPr><w:sdtContent>{run(sign)}</w:sdtContent></w:sdt>"
+
+
+def row(*cells, properties=""):
+    """A cell is its text, or its XML."""
+    contents = (cell if cell.startswith("<") else paragraph(cell) for cell in cells)
+    filled = "".join(f"<w:tc>{content}</w:tc>" for content in contents)
+    return f"<w:tr><w:trPr>{properties}</w:trPr>{filled}</w:tr>"
+
+
+def table(*rows):
+    return f"<w:tbl><w:tblGrid/>{''.join(rows)}</w:tbl>"
+
+
+def note_mark(number, kind="footnote", look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:{kind}Reference w:id="{number}"/></w:r>'
+
+
+def with_story(package, kind, tag, content, name):
+    """The body knows the new part by its name."""
+    part = f'<w:{tag} xmlns:w="{SCHEMAS}/wordprocessingml/2006/main">{content}</w:{tag}>'
+    type_ = f"vnd.openxmlformats-officedocument.wordprocessingml.{kind}+xml"
+    return with_part(package, BODY, kind, f"{name}.xml", part.encode(), name, type_)
+
+
+def with_notes(package, notes, kind="footnote"):
+    """They are numbered from 1."""
+    listed = "".join(f'<w:{kind} w:id="{n}">{each}</w:{kind}>' for n, each in enumerate(notes, 1))
+    return with_story(package, f"{kind}s", f"{kind}s", listed, f"{kind}s")
+
+
+def section(settings="", **parts):
+    """Ends a section. `first="header2"` gives it that part for its first page."""
+    references = "".join(
+        f'<w:{name[:6]}Reference w:type="{type_}" r:id="{name}"/>' for type_, name in parts.items()
+    )
+    return f"<w:p><w:pPr><w:sectPr>{references}{settings}</w:sectPr></w:pPr></w:p>"
+
+
+def with_margins(package, **parts):
+    for name, content in parts.items():
+        tag = "hdr" if name.startswith("header") else "ftr"
+        package = with_story(package, name[:6], tag, content, name)
+    return package
 
 
 def heading(text, list_id=None, depth=0, **options):
@@ -127,10 +196,16 @@ def list_of(list_id, definition, overrides=""):
     return f'<w:num w:numId="{list_id}"><w:abstractNumId w:val="{definition}"/>{overrides}</w:num>'
 
 
-def deck(*shapes):
+@cache
+def _blank_pptx():
     slides = pptx.Presentation()
     slides.slides.add_slide(slides.slide_layouts[6])
-    return edited(saved(slides), SLIDE, "(?=</p:spTree>)", "".join(shapes))
+    return saved(slides)
+
+
+def deck(*shapes):
+    """Its one slide is 10 inches wide and 7.5 high."""
+    return edited(_blank_pptx(), SLIDE, "(?=</p:spTree>)", "".join(shapes))
 
 
 def _place(left, top, width, height):
@@ -138,13 +213,52 @@ def _place(left, top, width, height):
     return f'<a:off x="{left}" y="{top}"/><a:ext cx="{width}" cy="{height}"/>'
 
 
-def text_box(text, left=1, top=1, width=3, height=0.5, end=""):
-    lines = "".join(f"<a:p><a:r><a:t>{line}</a:t></a:r>{end}</a:p>" for line in text.split("\n"))
+def drawn_run(text, settings=""):
+    return f"<a:r><a:rPr {settings}/><a:t>{text}</a:t></a:r>"
+
+
+def _drawn_lines(text, end=""):
+    """A line is its text, or its runs."""
+    lines = (each if each.startswith("<") else drawn_run(each) for each in text.split("\n"))
+    return "".join(f"<a:p>{each}{end}</a:p>" for each in lines)
+
+
+def text_box(text, left=1, top=1, width=3, height=0.5, end="", turn=0, label='id="5"'):
     return (
-        '<p:sp><p:nvSpPr><p:cNvPr id="5" name="Box"/><p:cNvSpPr txBox="1"/><p:nvPr/></p:nvSpPr>'
-        f"<p:spPr><a:xfrm>{_place(left, top, width, height)}</a:xfrm></p:spPr>"
-        f"<p:txBody><a:bodyPr/>{lines}</p:txBody></p:sp>"
+        f'<p:sp><p:nvSpPr><p:cNvPr {label} name="Box"/><p:cNvSpPr txBox="1"/><p:nvPr/></p:nvSpPr>'
+        f'<p:spPr><a:xfrm rot="{turn * 60000}">{_place(left, top, width, height)}</a:xfrm></p:spPr>'
+        f"<p:txBody><a:bodyPr/>{_drawn_lines(text, end)}</p:txBody></p:sp>"
     )
+
+
+def group(shapes, place, inner_place, settings=""):
+    """What lies at `inner_place` for its shapes is shown at `place`."""
+    inner = _place(*inner_place).replace("a:off", "a:chOff").replace("a:ext", "a:chExt")
+    return (
+        '<p:grpSp><p:nvGrpSpPr><p:cNvPr id="7" name="Group"/><p:cNvGrpSpPr/><p:nvPr/></p:nvGrpSpPr>'
+        f"<p:grpSpPr><a:xfrm {settings}>{_place(*place)}{inner}</a:xfrm></p:grpSpPr>"
+        f"{shapes}</p:grpSp>"
+    )
+
+
+def slide_table(*cells, left=1, top=1, last=""):
+    """Of one row. `last` has the settings of its last cell."""
+    settings = [*[""] * (len(cells) - 1), last]
+    filled = "".join(
+        f"<a:tc {each}><a:txBody><a:bodyPr/>{_drawn_lines(cell)}</a:txBody></a:tc>"
+        for cell, each in zip(cells, settings, strict=True)
+    )
+    return (
+        '<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr id="8" name="Table"/><p:cNvGraphicFramePr/>'
+        f"<p:nvPr/></p:nvGraphicFramePr><p:xfrm>{_place(left, top, 3, 0.5)}</p:xfrm><a:graphic>"
+        f'<a:graphicData uri="{SCHEMAS}/drawingml/2006/table"><a:tbl><a:tblGrid/>'
+        f'<a:tr h="1">{filled}</a:tr></a:tbl></a:graphicData></a:graphic></p:graphicFrame>'
+    )
+
+
+def animated(package, *shape_ids):
+    targets = "".join(f'<p:tgtEl><p:spTgt spid="{each}"/></p:tgtEl>' for each in shape_ids)
+    return edited(package, SLIDE, "(?=</p:sld>)", f"<p:timing>{targets}</p:timing>")
 
 
 def slide_smartart(hidden=0):

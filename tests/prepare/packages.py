@@ -6,10 +6,12 @@ import zipfile
 
 from tests.peers.docling import zip_of
 
-ODF_NAMES = ["office", "text", "table", "draw"]
+ODF_NAMES = {name: name for name in ["office", "text", "table", "style", "form", "presentation"]}
+ODF_NAMES |= {"draw": "drawing", "anim": "animation", "fo": "xsl-fo-compatible"}
+ODF_NAMES |= {"svg": "svg-compatible", "smil": "smil-compatible"}
 ODF_NAMESPACES = 'xmlns:xlink="http://www.w3.org/1999/xlink" ' + " ".join(
-    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name.replace("draw", "drawing")}:1.0"'
-    for name in ODF_NAMES
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+    for prefix, name in ODF_NAMES.items()
 )
 
 
@@ -36,13 +38,15 @@ def without(package, names):
     return zip_of(kept)
 
 
-def open_document(kind, body, doctype="", manifest=""):
+def open_document(kind, body, doctype="", manifest="", styles="", pages=""):
     return zip_of(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",
             "META-INF/manifest.xml": '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:'
             f'opendocument:xmlns:manifest:1.0">{manifest}</manifest:manifest>',
-            "styles.xml": f"<office:document-styles {ODF_NAMESPACES}/>",
+            "styles.xml": f"<office:document-styles {ODF_NAMESPACES}><office:styles>{styles}"
+            f"</office:styles><office:master-styles>{pages}</office:master-styles>"
+            "</office:document-styles>",
             "content.xml": f"{doctype}<office:document-content {ODF_NAMESPACES}><office:body>"
             f"<office:{kind}>{body}</office:{kind}></office:body></office:document-content>",
         }

@@ -2,7 +2,6 @@
 
 import io
 from contextlib import suppress
-from functools import partial
 
 import docx
 import pytest
@@ -10,31 +9,54 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from tests import documents
-from tests.documents import TEXT, make_docx, make_pptx, make_xlsx
-from tests.peers.docling import converter, zip_of
+from tests.bundle.mending import recovered
+from tests.documents import TEXT, make_docx, make_pptx
+from tests.peers import lightrag
+from tests.peers.docling import zip_of
+from tests.peers.stock_docling import convert, saved_as_by_atlas
 from tests.prepare.office_files import (
+    BODY,
+    DELETED,
+    HIDDEN,
+    PICTURE,
+    RAISED,
     SCHEMAS,
     SLIDE,
     WORD_SMARTART,
     A,
+    checkbox,
     comparison,
     deck,
+    drawn_run,
+    field,
     heading,
     level,
+    line,
     newer,
+    note_mark,
     numbering,
     paragraph,
+    row,
     run,
+    section,
     slide_smartart,
+    slide_table,
+    table,
     text_box,
+    with_margins,
+    with_notes,
     with_part,
     with_smartart,
     word,
 )
-from tests.prepare.packages import edited, members_of, without
+from tests.prepare.packages import edited, members_of, open_document, without
 from trio_adapter.causes import errors
+from trio_adapter.prepare.draft import Draft
+from trio_adapter.prepare.preparer import EDITS
+from trio_adapter.prepare.slides.edits import POWERPOINT
+from trio_adapter.prepare.word.edits import STORY_EDITS
 
-BODY, SHEET, TYPES = "word/document.xml", "xl/worksheets/sheet1.xml", r"\[Content_Types].xml"
+TYPES = r"\[Content_Types].xml"
 LINKS = "word/_rels/document.xml.rels"
 OFFICE = "application/vnd.openxmlformats-officedocument"
 
@@ -63,12 +85,6 @@ def moved(package, part, words):
     return edited(package, part, plain, ends)
 
 
-def with_cells(*cells):
-    rows = "".join(f'<row r="{n}"><c r="A{n}"{cell}</c></row>' for n, cell in enumerate(cells, 1))
-    book = documents.workbook_of([["x"]])
-    return edited(book, SHEET, "(?s)<sheetData>.*</sheetData>", f"<sheetData>{rows}</sheetData>")
-
-
 def with_a_header():
     document = docx.Document(io.BytesIO(make_docx()))
     document.sections[0].header.paragraphs[0].text = "Port of Oban"
@@ -95,11 +111,24 @@ DROP_DOWN = (
     "</w:ffData></w:fldChar></w:r><w:r><w:instrText>FORMDROPDOWN</w:instrText></w:r>"
     '<w:r><w:fldChar w:fldCharType="end"/></w:r></w:p>'
 )
+DROP_CAP = line('<w:pPr><w:framePr w:dropCap="drop"/></w:pPr>', run("H"))
+EMOJI = f"<w:r>{newer('<a14:symEx/>', '<w:t>✅</w:t>')}</w:r>"
+CONTROL = f"<w:sdt><w:sdtContent>{run('450')}<w:r><w:tab/></w:r>{run('12')}</w:sdtContent></w:sdt>"
+
+
+def between(unseen):
+    return word(paragraph("Before") + unseen + paragraph("After"))
+
+
+def box_in_a_run(look="", style=""):
+    box = f"<v:textbox><w:txbxContent>{paragraph('Offer 90')}</w:txbxContent></v:textbox>"
+    shape = f'<w:pict><v:shape style="{style}">{box}</v:shape></w:pict>'
+    return line(f"<w:r><w:rPr>{look}</w:rPr>{shape}</w:r>")
+
 
 # For each repair, files that Docling cannot read without it: a name, a maker and the right words.
 NEEDED = {
     "use_transitional_namespaces": [
-        ("a.xlsx", lambda: strict(make_xlsx()), TEXT),
         ("a.PPTX", lambda: strict(make_pptx()), TEXT),
     ],
     "declare_a_plain_document": [
@@ -127,14 +156,47 @@ NEEDED = {
         ("a.docx", lambda: without(make_docx(), "word/media/.*"), TEXT),
         ("a.docx", lambda: without(with_a_header(), "word/header1.xml"), TEXT),
         ("a.docx", lambda: edited(make_docx(), LINKS, "media/image", r"Media\\Image"), TEXT),
-        ("a.xlsx", lambda: without(make_xlsx(), "xl/drawings/drawing1.xml"), TEXT),
-        ("a.xlsx", lambda: without(make_xlsx(), "xl/media/.*"), TEXT),
     ],
-    "accept_tracked_moves": [("a.docx", lambda: moved(make_docx(), BODY, TEXT), TEXT)],
+    "accept_tracked_changes": [
+        ("a.docx", lambda: moved(make_docx(), BODY, TEXT), TEXT),
+        ("a.docx", lambda: between(table(row("Jura", "19", properties=DELETED))), "Before After"),
+    ],
+    "drop_hidden_text": [("a.docx", lambda: between(box_in_a_run(look=HIDDEN)), "Before After")],
+    "drop_hidden_drawings": [
+        ("a.docx", lambda: between(box_in_a_run(style="visibility:hidden")), "Before After")
+    ],
+    "drop_unmarked_notes": [
+        (
+            "a.docx",
+            lambda: with_notes(word(line(note_mark(1), note_mark(3))), map(paragraph, "ABC")),
+            "A C",
+        )
+    ],
+    "unwrap_emoji": [("a.docx", lambda: word(line(run("Done "), EMOJI)), "Done ✅")],
+    "unwrap_content_controls": [("a.docx", lambda: word(line(CONTROL)), "450 12")],
+    "join_drop_caps": [("a.docx", lambda: word(DROP_CAP + paragraph("arvest")), "Harvest")],
+    "write_out_checkboxes": [
+        ("a.docx", lambda: word(line(checkbox(True), run("A"), checkbox(False), run("B"))), "☐ B")
+    ],
+    "part_words_at_pictures": [
+        ("a.docx", lambda: word(line(run("450"), PICTURE, run("12"))), "450 12")
+    ],
+    "write_out_headers": [("a.docx", with_a_header, "Port of Oban")],
+    "drop_shapes_off_slides": [
+        ("a.pptx", lambda: deck(text_box("A"), text_box("B", 12, 2), text_box("C", top=3)), "A C")
+    ],
+    "spell_out_drawn_looks": [
+        (
+            "a.pptx",
+            lambda: deck(text_box(drawn_run("2025") + drawn_run("1", 'baseline="30000"'))),
+            "2025<sup>1</sup>",
+        )
+    ],
+    "empty_covered_cells": [
+        ("a.pptx", lambda: deck(slide_table("A", "B", last='hMerge="1"')), "[A|]")
+    ],
     "unwrap_text": [("a.docx", lambda: word(f"<w:p><w:dir>{run(TEXT)}</w:dir></w:p>"), TEXT)],
-    "spell_out_raised_text": [
-        ("a.docx", lambda: word(heading("2", look='<w:vertAlign w:val="superscript"/>')), "2</sup>")
-    ],
+    "spell_out_looks": [("a.docx", lambda: word(heading("2", look=RAISED)), "2</sup>")],
     "write_out_numbers": [
         (
             "a.docx",
@@ -151,7 +213,7 @@ NEEDED = {
     ],
     "write_out_choices": [("a.docx", lambda: word(DROP_DOWN), "Port: Mull")],
     "part_charts_from_pictures": [("a.docx", with_a_chart_beside_its_picture, "Landings")],
-    "write_out_word_drawings": [
+    "write_out_drawings": [
         ("a.docx", lambda: with_smartart(word(WORD_SMARTART), BODY, [TEXT]), TEXT)
     ],
     "unwrap_newer_shapes": [("a.pptx", lambda: deck(newer(text_box(TEXT), "")), TEXT)],
@@ -159,17 +221,6 @@ NEEDED = {
         ("a.pptx", lambda: with_smartart(deck(slide_smartart()), SLIDE, [TEXT]), TEXT)
     ],
     "group_titled_columns": [("a.pptx", comparison, "Runs hourly Bridge")],
-    "show_uncached_formulas": [
-        ("a.xlsx", lambda: documents.workbook_of([["Total", "=SUM(B2:B3)"]]), "=SUM(B2:B3)"),
-    ],
-    "complete_empty_fills": [
-        (
-            "a.xlsx",
-            lambda: edited(make_xlsx(), "xl/styles.xml", "</fills>", "<fill/></fills>"),
-            TEXT,
-        ),
-        ("a.xlsx", lambda: edited(make_xlsx(), "xl/styles.xml", "<patternFill ?/>", " "), TEXT),
-    ],
 }
 CASES = [
     pytest.param(*case, id=f"{repair}-{number}")
@@ -179,60 +230,53 @@ CASES = [
 
 
 def test_every_repair_has_a_case():
-    from trio_adapter.prepare.office.repairs import REPAIRS
-
-    assert [repair.edit.__name__ for repair in REPAIRS] == list(NEEDED)
-
-
-@pytest.mark.parametrize(("name", "make", "words"), CASES)
-def test_a_repaired_file_is_indexed(local, name, make, words):
-    assert local.index(make(), name).text.count(words) == 1
+    edits = [*STORY_EDITS, *(repair.edit for repair in POWERPOINT)]
+    assert {edit.__name__ for edit in edits} - set(NEEDED) == {"note_skipped_text"}
 
 
 @pytest.mark.parametrize(("name", "make", "words"), CASES)
-def test_docling_still_needs_the_repair(name, make, words):
-    from docling_core.types.io import DocumentStream
+def test_a_repaired_file_is_indexed(both, name, make, words):
+    assert " ".join(both.index(make(), name).lines).count(words) == 1
 
-    markdown = ""
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    with lightrag.ir_builder(lightrag.VERSIONS[-1], tmp_path_factory.mktemp("ir")) as build:
+        yield build
+
+
+@pytest.mark.parametrize(("name", "make", "words"), CASES)
+def test_docling_still_needs_the_repair(build, name, make, words):
+    indexed = ""
     with suppress(RuntimeError):
-        source = DocumentStream(name=name, stream=io.BytesIO(make()))
-        markdown = converter().convert(source).document.export_to_markdown()
-    markdown = " ".join(markdown.replace("\n- ", " ").split())
-    assert words not in markdown, "Docling reads this by itself, so the repair can go"
+        indexed = build(recovered(saved_as_by_atlas(convert(name, make()))))["indexed"]
+    assert words not in " ".join(indexed.split()), "Docling reads this, so the repair can go"
 
 
-def test_a_link_whose_target_is_lost_keeps_its_text(local):
+def test_a_link_whose_target_is_lost_keeps_its_text(both):
     plain = f"<w:r><w:t>{TEXT}</w:t></w:r>"
     package = edited(make_docx(), BODY, plain, f'<w:hyperlink r:id="rId99">{plain}</w:hyperlink>')
     package = linked(package, LINKS, "lost.docx", "hyperlink")
-    assert local.index(package, "a.docx").text.count(TEXT) == 1
-
-
-def noting(given, content):
-    from docling_core.types.doc import DoclingDocument
-
-    given.append(content)
-    return DoclingDocument(name="a")
+    assert both.index(package, "a.docx").text.count(TEXT) == 1
 
 
 def test_a_file_that_needs_no_repair_is_not_rewritten():
-    from docling.datamodel.base_models import InputFormat
-
-    from trio_adapter.prepare.office import reading
-
     for suffix, content in [
         ("docx", make_docx("template.main+xml")),
         ("docx", strict(make_docx())),
         ("docx", word(heading("Scope") + paragraph("Row", list_id=1), numbering(level("%1.")))),
         ("docx", linked(make_docx(), LINKS, "#bookmark", "hyperlink")),
+        ("docx", word(line(run("10"), run("5", RAISED), run("30", "<w:strike/>")))),
+        ("docx", with_margins(word(section(default="footer1")), footer1=line(field("PAGE", "3")))),
+        ("docx", make_pptx()),
+        ("docx", b"%PDF-1.4 with an attachment " + moved(make_docx(), BODY, TEXT)),
+        ("odt", open_document("text", "<text:p>A <text:span>plain</text:span> text</text:p>")),
         ("pptx", make_pptx('xmlns="http://purl.oclc.org/ooxml/drawingml/main"')),
         ("pptx", declared(make_pptx(), "application/vnd.ms-powerpoint.presentation.macroEnabled")),
-        ("xlsx", make_xlsx()),
-        ("xlsx", with_cells("><f>1+1</f><v>2</v>", ' t="str"><f>""</f><v></v>')),
     ]:
-        given = []
-        reading.read(InputFormat(suffix), content, partial(noting, given))
-        assert given == [content]
+        draft = Draft(suffix, content)
+        EDITS[suffix](draft)
+        assert (draft.content, draft.lacks) == (content, [])
 
 
 @pytest.mark.parametrize(
@@ -251,59 +295,28 @@ def test_a_file_that_needs_no_repair_is_not_rewritten():
         ("a.pptx", lambda: without(make_pptx(), "ppt/media/.*")),
         ("a.pptx", lambda: linked(make_pptx(), "ppt/slides/_rels/.*", "NULL")),
         ("a.pptx", lambda: linked(make_pptx(), "ppt/slides/_rels/.*", "NULL", "slide")),
-        ("a.xlsx", lambda: linked(make_xlsx(), "xl/_rels/.*", "unused.xml", "worksheet")),
-        ("a.xlsm", lambda: declared(make_xlsx(), "application/vnd.ms-excel.sheet.macroEnabled")),
-        ("a.xltx", lambda: declared(make_xlsx(), f"{OFFICE}.spreadsheetml.template")),
-        ("a.xlsx", lambda: linked(make_xlsx(), "xl/worksheets/_rels/.*", "../c.xml", "comments")),
     ],
 )
-def test_their_relatives_are_indexed_too(local, name, make):
-    indexed = local.index(make(), name)
+def test_their_relatives_are_indexed_too(both, name, make):
+    indexed = both.index(make(), name)
     assert TEXT in indexed.text
     assert indexed.tables[0].rows == documents.TABLE
 
 
-def test_a_picture_is_found_whatever_the_case_of_its_name(local):
+def test_a_picture_is_found_whatever_the_case_of_its_name(both):
     members = members_of(make_docx())
     members["word/media/IMAGE1.PNG"] = members.pop("word/media/image1.png")
-    assert len(local.index(zip_of(members), "a.docx").pictures) == 1
+    assert len(both.index(zip_of(members), "a.docx").pictures) == 1
 
 
-@pytest.mark.parametrize(
-    ("name", "make", "part"),
-    [("a.pptx", make_pptx, "ppt/slides/slide1.xml"), ("a.xlsx", make_xlsx, SHEET)],
-)
-def test_a_lost_slide_or_sheet_is_not_covered_up(local, name, make, part):
-    assert local.failure(without(make(), part), name) == errors.CouldNotConvert.message
+def test_a_lost_slide_is_not_covered_up(both):
+    assert both.failure(without(make_pptx(), SLIDE), "a.pptx") == errors.CouldNotConvert.message
 
 
-def test_moved_text_is_read_once_wherever_it_is(local):
+def test_moved_text_is_read_once_wherever_it_is(both):
     package = moved(with_a_header(), "word/header1.xml", "Port of Oban")
     for words in (documents.HEADING, "Mallaig"):
         package = moved(package, BODY, words)
-    document = local.json(package, "a.docx")
-    texts = [item["text"] for item in document["texts"]]
-    assert (texts.count(documents.HEADING), texts.count("Port of Oban")) == (1, 1)
-    assert local.index(package, "a.docx").tables[0].rows == documents.TABLE
-
-
-def test_a_shared_formula_that_cannot_be_parsed_costs_no_other_cell(local):
-    book = with_cells(
-        '><f t="shared" ref="A1:A2" si="0">B1+#SPILL!</f>',
-        '><f t="shared" si="0"/>',
-        "><f>1+1</f>",
-    )
-    assert local.index(book, "a.xlsx").text.split()[-3:] == ["=B1+#SPILL!", "=", "=1+1"]
-
-
-def test_a_formula_shows_only_where_its_value_is_missing(local):
-    book = with_cells(
-        "><f>1+1</f><v>2</v>",
-        '><f t="shared" ref="A2:A4" si="0">B2*$C$1</f><v>6</v>',
-        '><f t="shared" si="0"/>',
-        '><f t="shared" si="0"></f><v/>',
-        ' t="str"><f>IF(B5&lt;1,"a","b")</f>',
-        ' t="str"><f>""</f><v></v>',
-    )
-    [table] = local.index(book, "a.xlsx").tables
-    assert table.rows == [["2"], ["6"], ["=B3*$C$1"], ["=B4*$C$1"], ['=IF(B5<1,"a","b")']]
+    indexed = both.index(package, "a.docx")
+    assert (indexed.text.count(documents.HEADING), indexed.text.count("Port of Oban")) == (1, 1)
+    assert indexed.tables[0].rows == documents.TABLE

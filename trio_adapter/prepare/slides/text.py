@@ -41,7 +41,10 @@ def empty_covered_cells(package: Package, part: str) -> None:
 
 def note_skipped_text(package: Package, part: str) -> None:
     """For the text that is still where Docling does not look, after all the edits."""
-    for words in current(package.parse(part), "t"):
+    root = package.parse(part)
+    if name_of(root) != "sld" or root.get("show") in {"0", "false"}:
+        return
+    for words in current(root, "t"):
         is_lost = (words.text or "").strip() and not _is_within_reach(words)
         if is_lost and not is_in_hidden_shape(words):
             package.lacks.append(Lack.SOME_TEXT)

@@ -19,7 +19,7 @@ from trio_adapter.prepare.office.markup import (
     name_of,
 )
 from trio_adapter.prepare.office.numerals import numeral
-from trio_adapter.prepare.word.story import Story, add_run, put_in_list
+from trio_adapter.prepare.word.story import Story, add_run, pieces_of, put_in_list
 from trio_adapter.prepare.word.styles import Styles, is_on, value
 
 DEPTHS = range(9)
@@ -67,7 +67,8 @@ def write_out_numbers(story: Story) -> None:
         if len({list_ids[each] for each in labels}) > 1 or not _is_plain(labels, story.styles):
             for paragraph, label in labels.items():
                 if label.strip():
-                    add_run(paragraph, label)
+                    stands_alone = next(pieces_of(paragraph), None) is None
+                    add_run(paragraph, label.rstrip() if stands_alone else label)
                 put_in_list(paragraph, 0, 0)
 
 

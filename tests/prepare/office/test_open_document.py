@@ -1,0 +1,148 @@
+"""OpenDocument's texts and decks are indexed as they are shown."""
+
+import pytest
+
+from tests.prepare.packages import open_document
+from trio_adapter.causes.notices import Lack
+
+LOOKS = {
+    "bold": 'fo:font-weight="bold"',
+    "raised": 'style:text-position="33% 58%"',
+    "level": 'style:text-position="0% 100%"',
+    "lowered": 'style:text-position="sub 58%"',
+    "struck": 'style:text-line-through-style="solid"',
+    "hidden": 'text:display="none"',
+}
+STYLES = "".join(
+    f'<style:style style:name="{name}" style:family="text"><style:text-properties {setting}/>'
+    "</style:style>"
+    for name, setting in LOOKS.items()
+)
+STYLES += (
+    '<style:style style:name="Annex" style:family="paragraph" style:master-page-name="Annex"/>'
+    '<style:page-layout style:name="Wide">'
+    '<style:page-layout-properties fo:page-width="28cm" fo:page-height="6in"/></style:page-layout>'
+)
+
+
+def span(text, look):
+    return f'<text:span text:style-name="{look}">{text}</text:span>'
+
+
+def p(*pieces):
+    return f"<text:p>{''.join(pieces)}</text:p>"
+
+
+def note(text):
+    citation = "<text:note-citation>1</text:note-citation>"
+    return f"<text:note>{citation}<text:note-body>{p(text)}</text:note-body></text:note>"
+
+
+def table(*rows):
+    cells = (f"<table:table-cell>{each}</table:table-cell>" for each in rows)
+    filled = "".join(f"<table:table-row>{each}</table:table-row>" for each in cells)
+    return f"<table:table><table:table-column/>{filled}</table:table>"
+
+
+def frame(content, settings=""):
+    return f"<draw:frame {settings}><draw:text-box>{content}</draw:text-box></draw:frame>"
+
+
+def text_lines(both, body, pages=""):
+    indexed = both.index(open_document("text", body, styles=STYLES, pages=pages), "a.odt")
+    assert indexed.warnings == []
+    return indexed.lines
+
+
+PHRASES = {
+    "140 unbelievable": f"{span(1, 'bold')}4{span(0, 'bold')} un{span('believ', 'bold')}able",
+    "2025<sup>1</sup> H<sub>2</sub>O": f"2025{span(1, 'raised')} H{span(2, 'lowered')}O",
+    "30 45 level": f"{span(30, 'struck')}45 le{span('vel', 'level')}",
+    "two words": f"{span('two', 'bold')}<text:s/>{span('words', 'bold')}",
+    "links": '<text:a xlink:href="https://example.org">link</text:a>s',
+}
+
+
+def test_words_are_whole_and_figures_apart(both):
+    paragraphs = list(map(p, PHRASES.values()))
+    cells = " ".join(f"[{each}]" for each in PHRASES)
+    assert text_lines(both, "".join(paragraphs) + table(*paragraphs)) == [*PHRASES, cells]
+
+
+def test_paragraphs_and_frames_do_not_run_together(both):
+    picture = '<draw:frame text:anchor-type="as-char"/>'
+    body = (
+        f"<text:list><text:list-item>{p('450')}{p('12')}</text:list-item></text:list>"
+        + p("Press", picture, "tw", picture.replace("as-char", "char"), "ice")
+        + p("1", frame(p("2") + p("3")), "4")
+        + frame(p("On the page"), 'text:anchor-type="page"')
+    )
+    assert text_lines(both, body) == ["450 12", "Press twice", "1 2 3 4", "On the page"]
+
+
+def test_what_is_deleted_or_hidden_takes_its_notes_along(both):
+    body = (
+        '<text:tracked-changes><text:changed-region text:id="a"><text:deletion>'
+        f"{p('Cash', note('Deleted'))}</text:deletion></text:changed-region></text:tracked-changes>"
+        + p("Rent", note("Shown"), span(f"Gone{note('Hidden')}", "hidden"), " is due.")
+        + f'<text:section text:display="none">{p("Gone", note("In a section"))}</text:section>'
+        + table(p("Oban"), p('<text:change text:change-id="a"/>'), p("Mull"))
+    )
+    assert text_lines(both, body) == ["Rent is due.", "[Oban] [Mull]", "Shown"]
+
+
+def test_a_checkbox_shows_its_state(both):
+    body = (
+        '<office:forms><form:form><form:checkbox form:id="a" form:current-state="checked"'
+        ' form:label="Ramp"/><form:checkbox form:id="b"/></form:form></office:forms>'
+    ) + p('<draw:control draw:control="a"/><draw:control draw:control="b"/>Lift')
+    assert text_lines(both, body) == ["☒ Ramp ☐ Lift"]
+
+
+def test_the_headers_and_footers_of_the_pages_in_use_are_indexed_once(both):
+    def page(name, header, more="", settings=""):
+        footer = p("Licence 33<text:tab/>Page <text:page-number>58</text:page-number>")
+        return (
+            f'<style:master-page style:name="{name}" {settings}><style:header>{header}'
+            f"</style:header><style:footer>{footer}</style:footer>{more}</style:master-page>"
+        )
+
+    switched_off = f'<style:header-left style:display="false">{p("Off")}</style:header-left>'
+    pages = (
+        page("Unused", p("Unused"))
+        + page("Standard", f"<text:h>Hall{span('Draft', 'hidden')}</text:h>", switched_off)
+        + page("Annex", p("Annex"), settings='style:next-style-name="Later"')
+        + page("Later", p("Continued"))
+    )
+    body = p("One") + '<text:p text:style-name="Annex">Two</text:p>'
+    lines = ["Hall", "Annex", "Continued", "One", "Two", "Licence 33"]
+    assert text_lines(both, body, pages) == lines
+
+
+def test_a_deck_loses_only_the_shapes_that_stand_still_beside_it(both):
+    def box(text, left, more=""):
+        return frame(p(text), f'svg:x="{left}" svg:y="1cm" svg:width="2in" svg:height="9mm" {more}')
+
+    slide = (
+        box(f"2025{span(1, 'raised')}", "1cm", 'presentation:class="title"')
+        + box("Overhangs", "-5cm")
+        + box("Parked", "-5.1cm")
+        + f"<draw:g>{box('Grouped', '28cm')}</draw:g>"
+        + box("Flies in", "30cm", 'draw:id="a"')
+        + '<anim:par><anim:set smil:targetElement="a"/></anim:par>'
+    )
+    body = f'<draw:page draw:master-page-name="Plain">{slide}</draw:page>'
+    master = '<style:master-page style:name="Plain" style:page-layout-name="Wide"/>'
+    package = open_document("presentation", body, styles=STYLES, pages=master)
+    assert both.index(package, "a.odp").lines == ["# 2025<sup>1</sup>", "Overhangs", "Flies in"]
+
+
+@pytest.mark.parametrize(("kind", "lacks"), [("spreadsheet", [Lack.EMBEDDED_FILES]), ("chart", [])])
+def test_an_embedded_file_is_told(both, kind, lacks):
+    manifest = "".join(
+        f'<manifest:file-entry manifest:full-path="{path}"'
+        f' manifest:media-type="application/vnd.oasis.opendocument.{type_}"/>'
+        for path, type_ in [("/", "text"), ("Object 1/", kind)]
+    )
+    indexed = both.index(open_document("text", p("Fees"), manifest=manifest), "a.odt")
+    assert indexed.warnings == [lack.value for lack in lacks]

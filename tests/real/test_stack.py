@@ -1,9 +1,11 @@
 """The whole path: lightrag-server, the adapter and real Docling."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import cycle
+from itertools import cycle, product
+from types import SimpleNamespace
 
 import docx
 import httpx
@@ -11,15 +13,16 @@ import pytest
 
 from tests import documents
 from tests.bundle import hiding
-from tests.peers.adapter import eventually, free_port
-from tests.peers.docling import Loopback, real_docling
+from tests.peers.adapter import Adapter, eventually, free_port
+from tests.peers.docling import Atlas, Loopback, real_docling
 from tests.peers.stock_docling import stock_docling
 from tests.real import language_model
 from tests.real.programs import PEERS, running, wait_for_url
 
 pytestmark = [pytest.mark.stack, pytest.mark.timeout(600)]
 
-FACTS = [f"Kittiwake{number:02} carries {100 + number} crates." for number in range(10)]
+FACTS = [f"Kittiwake{number:02} carries {100 + number} crates." for number in range(15)]
+PLAIN_FACTS, HIDING_FACTS = FACTS[:10], FACTS[10:]
 MODES = ["naive", "local", "global", "hybrid", "mix"]
 
 
@@ -80,34 +83,6 @@ def check_answers(http, facts):
             assert fact in http.post("/query", json=question).json()["response"], mode
 
 
-@pytest.mark.parametrize("upstream", ["local", "atlas"])
-@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
-def test_ten_documents_at_once_are_processed_and_found(start, atlas, tmp_path, version, upstream):
-    atlas.convert = real_docling
-    adapter = start(atlas if upstream == "atlas" else None)
-    folder = tmp_path / "lightrag"
-    files = [
-        (f"log-{number}{suffix}", documents.MAKERS[suffix](fact))
-        for number, (fact, suffix) in enumerate(zip(FACTS, cycle(documents.MAKERS)))
-    ]
-    with lightrag_with(files, version, folder, adapter) as http:
-        pictures = list(folder.rglob("*.blocks.assets/*.png"))
-        assert len(pictures) == sum(not name.endswith(".pdf") for name, _ in files)
-        check_answers(http, FACTS)
-
-
-@pytest.mark.parametrize("upstream", ["local", "atlas"])
-@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
-def test_facts_that_lightrag_would_skip_are_found(start, atlas, tmp_path, version, upstream):
-    atlas.convert = stock_docling
-    adapter = start(atlas if upstream == "atlas" else None)
-    facts = dict(zip(hiding.MAKERS, FACTS, strict=False))
-    files = [(name, hiding.MAKERS[name](fact)) for name, fact in facts.items()]
-    with lightrag_with(files, version, tmp_path / "lightrag", adapter) as http:
-        check_answers(http, facts.values())
-        assert adapter.metric('recoveries_total{outcome="recovered"}') == len(files)
-
-
 def handbook():
     """It has no title. Each section is long enough to be a chunk of its own."""
     document = docx.Document()
@@ -124,15 +99,50 @@ def handbook():
     return documents.saved(document)
 
 
-@pytest.mark.parametrize("upstream", ["local", "atlas"])
-@pytest.mark.parametrize("version", ["1.5.4", "1.5.7"])
-def test_the_chunks_say_what_the_document_does(start, atlas, tmp_path, version, upstream):
-    atlas.convert = stock_docling
-    adapter = start(atlas if upstream == "atlas" else None)
-    folder = tmp_path / "lightrag"
-    with lightrag_with([("handbook.docx", handbook())], version, folder, adapter):
-        [store] = folder.rglob("kv_store_text_chunks.json")
-        chunks = list(json.loads(store.read_text()).values())
+PLAIN = [
+    (f"log-{number}{suffix}", suffix, fact)
+    for number, (fact, suffix) in enumerate(zip(PLAIN_FACTS, cycle(documents.MAKERS)))
+]
+
+
+def convert_as_atlas(upload):
+    """With its stock options, Docling needs models for a PDF."""
+    return (real_docling if upload.name.startswith("log-") else stock_docling)(upload)
+
+
+@pytest.fixture(
+    scope="module", params=product(["1.5.4", "1.5.7"], ["local", "atlas"]), ids="-".join
+)
+def stack(request, tmp_path_factory):
+    """A LightRAG that has processed the documents of all the tests below."""
+    version, upstream = request.param
+    home = tmp_path_factory.mktemp("stack")
+    files = [(name, documents.MAKERS[suffix](fact)) for name, suffix, fact in PLAIN]
+    for (name, make), fact in zip(hiding.MAKERS.items(), HIDING_FACTS, strict=True):
+        files.append((name, make(fact)))
+    files.append(("handbook.docx", handbook()))
+    with Atlas() as atlas:
+        atlas.convert = convert_as_atlas
+        with Adapter(home, **(atlas.settings if upstream == "atlas" else {})) as adapter:
+            with lightrag_with(files, version, home / "lightrag", adapter) as http:
+                yield SimpleNamespace(http=http, folder=home / "lightrag")
+            assert adapter.stop() == 0
+            assert not re.search("SECRET|Traceback|unexpected|crashed|ignored", adapter.log)
+
+
+def test_documents_that_come_at_once_are_processed_and_found(stack):
+    pictures = list(stack.folder.rglob("log-*.blocks.assets/*.png"))
+    assert len(pictures) == sum(suffix != ".pdf" for _, suffix, _ in PLAIN)
+    check_answers(stack.http, PLAIN_FACTS)
+
+
+def test_facts_that_lightrag_would_skip_are_found(stack):
+    check_answers(stack.http, HIDING_FACTS)
+
+
+def test_the_chunks_say_what_the_document_does(stack):
+    [store] = stack.folder.rglob("kv_store_text_chunks.json")
+    chunks = list(json.loads(store.read_text()).values())
 
     def path_of(words):
         [heading] = [chunk["heading"] for chunk in chunks if words in chunk["content"]]

@@ -10,7 +10,9 @@ import pytest
 from tests import ROOT
 from tests.peers.adapter import MIB, TOKEN, run
 from tests.real.engine import find_compose
+from trio_adapter.commands.compose_env import variables
 from trio_adapter.commands.for_lightrag import variables_for
+from trio_adapter.jobs.preparers import ENOUGH_MEMORY, memory_for_preparers
 from trio_adapter.settings import Settings
 
 EXAMPLE = (ROOT / ".env.example").read_text()
@@ -298,6 +300,18 @@ def test_compose_env_reads_a_file_as_windows_saves_it_and_sizes_the_tmpfs(tmp_pa
     assert printed["DOCLING_ADAPTER_UPSTREAM_ENDPOINT"] == "http://host.docker.internal:9"
     assert printed["DOCLING_ADAPTER_TMPFS_SIZE"] == "1280m"  # 8 x 150 + 64 MiB, rounded up
     assert printed["DOCLING_ADAPTER_MEMORY_LIMIT"] == "2048m"  # that, 640 and 8 x 16 MiB
+
+
+@pytest.mark.parametrize("slots", [1, 2, 3, 8, 100])
+@pytest.mark.parametrize("size", ["1MiB", "50MiB", "1GiB"])
+def test_the_memory_limit_leaves_a_preparer_enough_beside_a_full_spool(monkeypatch, slots, size):
+    monkeypatch.setenv("DOCLING_ADAPTER_MAX_JOBS", str(slots))
+    monkeypatch.setenv("DOCLING_MAX_FILE_SIZE", size)
+    monkeypatch.setenv("DOCLING_ADAPTER_UPSTREAM_ENDPOINT", "http://docling")
+    limit = int(variables(None)["DOCLING_ADAPTER_MEMORY_LIMIT"].removesuffix("m")) * MIB
+    settings = Settings.load()
+    assert memory_for_preparers(settings, limit) >= ENOUGH_MEMORY
+    assert limit > settings.spool_needed + ENOUGH_MEMORY
 
 
 def test_compose_env_names_an_unknown_source_and_prints_nothing():

@@ -1,10 +1,12 @@
 """The `doctor` command."""
 
+import json
+
 import pytest
 import trio
 
 from tests import documents
-from tests.peers.adapter import TOKEN, eventually, free_port, run
+from tests.peers.adapter import SUBMIT, TOKEN, eventually, free_port, run
 from tests.peers.docling import Loopback
 from trio_adapter import __version__
 from trio_adapter.causes import errors
@@ -50,6 +52,50 @@ def test_doctor_names_what_to_change(atlas, tmp_path, settings, atlas_state, fau
     [line] = [line for line in result.stdout.splitlines() if line.startswith("FAULT")]
     assert (result.returncode, line.split()[1], advice in line) == (1, f"{fault}:", True), line
     assert "SECRET" not in result.stdout + result.stderr
+
+
+def test_doctor_says_to_remove_a_line_that_costs_lightrag_documents(atlas):
+    result = run("doctor", adapter_upstream_max_attempts=3, **atlas.settings)
+    [warning] = [line for line in result.stdout.splitlines() if "warning" in line]
+    assert result.returncode == 0
+    assert "DOCLING_ADAPTER_UPSTREAM_MAX_ATTEMPTS=3" in warning
+    assert "Remove that line" in warning
+
+
+def show_schema(server, options):
+    form = {"multipart/form-data": {"schema": {"$ref": "#/components/schemas/Form"}}}
+    schema = {
+        "paths": {SUBMIT: {"post": {"requestBody": {"content": form}}}},
+        "components": {"schemas": {"Form": {"properties": dict.fromkeys(options)}}},
+    }
+    respond = server.respond
+    server.respond = lambda request: (
+        request.answer(200, json.dumps(schema).encode())
+        if request.path == "/openapi.json"
+        else respond(request)
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "words"),
+    [
+        ("table_mod=fast,x=1", 1, "Docling ignores table_mod (did you mean table_mode?), x."),
+        ("table_mode=fast", 0, "warning: It ignores the adapter's do_pdf_heading_hierarchy."),
+        ("pipeline=quick", 1, "FAULT pipeline: Docling rejects a value."),
+    ],
+)
+def test_doctor_checks_the_options_against_docling_serve(docling_serve, options, status, words):
+    show_schema(docling_serve, ["pipeline", "table_mode"])
+    result = run("doctor", adapter_upstream_options=options, **docling_serve.settings)
+    assert (result.returncode, words in result.stdout) == (status, True), result.stdout
+
+
+def test_doctor_tells_of_a_docling_serve_that_fails_even_the_trial(docling_serve):
+    result = run("doctor", **docling_serve.settings)
+    assert (result.returncode, "names were not checked" in result.stdout) == (0, True)
+    docling_serve.status_when_done = "failure"
+    result = run("doctor", **docling_serve.settings)
+    assert f"FAULT pipeline: {errors.ModelMissing.message}" in result.stdout
 
 
 def test_doctor_tries_the_local_docling(tmp_path):

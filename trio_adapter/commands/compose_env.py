@@ -9,6 +9,7 @@ import click
 from pydantic import Field
 
 from trio_adapter.commands.for_lightrag import variables_for
+from trio_adapter.jobs.preparers import ENOUGH_MEMORY
 from trio_adapter.settings import (
     AnySpelling,
     Count,
@@ -115,7 +116,7 @@ def _tmpfs_size(limits: Limits) -> int:
 def _memory_limit(limits: Limits) -> int:
     """A full tmpfs, the process, each job's buffers, and the children that prepare documents."""
     adapter = 128 * MIB + limits.adapter_max_jobs * 16 * MIB
-    return _rounded_up(_tmpfs_size(limits) + adapter + 512 * MIB)
+    return _rounded_up(_tmpfs_size(limits) + adapter + ENOUGH_MEMORY)
 
 
 def _rounded_up(size: int) -> int:

@@ -3,7 +3,9 @@
 import math
 
 from trio_adapter.bundle.check import CHECK_SECONDS
+from trio_adapter.jobs.preparers import PREPARE_SECONDS
 from trio_adapter.settings import Settings
+from trio_adapter.upstream.outages.decision import MOST_SENDINGS
 
 # What Docling reads and LightRAG does not send it unasked. LightRAG's own parser refuses these,
 # except for CSV and HTML, of which it indexes the raw source.
@@ -19,8 +21,6 @@ FURTHER_SUFFIXES = [
     "tif",
 ]
 POLL_SECONDS = 5
-# A document that Docling loses is sent again, each time with a full conversion deadline.
-MOST_SENDINGS = 3
 
 
 def variables_for(settings: Settings, adapter_url: str) -> dict[str, object]:
@@ -39,6 +39,8 @@ def _converted_at_once(settings: Settings) -> int:
 
 def _longest_wait(settings: Settings) -> float:
     """For the last in a full queue. The adapter ends every job, so spare polls cost nothing."""
-    at_docling = settings.inference_timeout_seconds + settings.adapter_outage_wait_seconds
-    rounds = math.ceil(settings.adapter_max_jobs / _converted_at_once(settings))
-    return rounds * MOST_SENDINGS * at_docling + 2 * CHECK_SECONDS  # one for preparing
+    slots, conversion = settings.adapter_max_jobs, settings.inference_timeout_seconds
+    # A document may first wait out another caller's conversion, and each sending an outage.
+    turn = conversion + MOST_SENDINGS * (settings.adapter_outage_wait_seconds + conversion)
+    rounds = math.ceil(slots / _converted_at_once(settings))
+    return slots * PREPARE_SECONDS + rounds * turn + CHECK_SECONDS

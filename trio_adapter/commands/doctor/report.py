@@ -7,11 +7,24 @@ from pathlib import Path
 import click
 
 from trio_adapter.causes.errors import SetupError
-from trio_adapter.commands.doctor import running_adapter, setup, trial
+from trio_adapter.commands.doctor import options, running_adapter, setup, trial
+from trio_adapter.patience import shortfalls
 from trio_adapter.settings import Kind, Settings
 
 # Returns what it found, or None if there is nothing to check. A fault is a `SetupError`.
 Check = Callable[[Settings], Awaitable[str | None]]
+
+# Each is made only if those before it have passed.
+DOCLING_CHECKS: dict[Kind, dict[str, Check]] = {
+    Kind.LOCAL: {"docling": trial.check_local},
+    Kind.ATLAS: {"docling": setup.check_ready, "token": setup.check_token},
+    Kind.DOCLING_SERVE: {
+        "docling": setup.check_ready,
+        "token": setup.check_token,
+        "options": options.check_names,
+        "pipeline": options.check_pipeline,
+    },
+}
 
 
 async def examine(file: Path | None) -> bool:
@@ -25,16 +38,21 @@ async def examine(file: Path | None) -> bool:
         f"ok    settings: upstream {settings.kind}, {settings.adapter_max_jobs} slots,"
         f" {settings.turns} at Docling at once"
     )
+    for sentence in shortfalls(settings):
+        click.echo(f"      warning: {sentence}")
     passes = partial(_report, settings)
     if file is not None:
         return await passes("file", partial(trial.check_file, file))
     spool_is_well = await passes("spool", setup.check_spool)
-    if settings.kind is Kind.LOCAL:
-        docling_is_well = await passes("docling", trial.check_local)
-    else:
-        is_ready = await passes("docling", setup.check_ready)
-        docling_is_well = is_ready and await passes("token", setup.check_token)
+    docling_is_well = await _docling_passes(settings)
     return await passes("adapter", running_adapter.check) and docling_is_well and spool_is_well
+
+
+async def _docling_passes(settings: Settings) -> bool:
+    for name, check in DOCLING_CHECKS[settings.kind].items():
+        if not await _report(settings, name, check):
+            return False
+    return True
 
 
 async def _report(settings: Settings, name: str, check: Check) -> bool:

@@ -43,7 +43,7 @@ async def check_ready(settings: Settings) -> str:
             if answer.status != 200:
                 raise Setback(Fact(News.LOST, status=answer.status))
 
-    if (fact := await _setback_of(ask_for_health, settings)) is None:
+    if (fact := await setback_of(ask_for_health, settings)) is None:
         return f"{settings.adapter_upstream_endpoint} is ready"
     if fact.status == 503:
         raise SetupError(f"Docling is not ready yet. Wait, read its own log, or check {ENDPOINT}")
@@ -52,7 +52,7 @@ async def check_ready(settings: Settings) -> str:
 
 async def check_token(settings: Settings) -> str:
     """Sends the trial document. Both servers check the token first, so "busy" will do too."""
-    fact = await _setback_of(lambda remote: remote.send_trial(), settings)
+    fact = await setback_of(lambda remote: remote.send_trial(), settings)
     if fact and fact.news is News.DENIED:
         problem = "refuses the token" if settings.token else "demands a token"
         raise SetupError(f"Docling {problem}. Set {settings.token_variable} to Docling's own")
@@ -63,7 +63,7 @@ async def check_token(settings: Settings) -> str:
     return "accepted" if settings.token else "none is set, and Docling asks for none"
 
 
-async def _setback_of(call: Callable[[Remote], Awaitable[None]], settings: Settings) -> Fact | None:
+async def setback_of(call: Callable[[Remote], Awaitable[None]], settings: Settings) -> Fact | None:
     async with open_upstream(without_waiting(settings)) as upstream:
         with trio.move_on_after(ANSWER_SECONDS):
             try:

@@ -1,6 +1,5 @@
 """A batch of documents in the compose stack's LightRAG, and what became of it."""
 
-import json
 import re
 import time
 from itertools import cycle
@@ -9,7 +8,6 @@ from tests import documents
 from tests.peers.adapter import eventually
 
 FAILURE = re.compile(r"Parse worker failed \(\w+\): ?(.*)")
-READ_CHUNKS = "print(open('/app/data/rag_storage/kv_store_text_chunks.json').read())"
 
 
 class Batch:
@@ -61,6 +59,5 @@ class Batch:
 
     def missing(self):
         """The sentences that are in none of LightRAG's chunks."""
-        chunks = json.loads(self._stack.python_in("lightrag", READ_CHUNKS))
-        indexed = "\n".join(chunk["content"] for chunk in chunks.values())
+        indexed = self._stack.chunks()
         return [sentence for sentence in self.sentences if sentence not in indexed]

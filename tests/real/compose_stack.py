@@ -20,6 +20,7 @@ from tests.real.programs import PEERS, wait_for_url
 ADAPTER = "docling-lightrag-adapter"
 LIGHTRAG_KEY = "key-for-lightrag"
 PROJECT_FILES = ["compose.yml", "Dockerfile", ".dockerignore", "requirements.lock"]
+READ_CHUNKS = "print(open('/app/data/rag_storage/kv_store_text_chunks.json').read())"
 
 # A small document converts in a moment, so a batch would be over before a test had disturbed it.
 # While the file `slow` exists, each takes as long as a PDF might, and later ones ever longer, so
@@ -29,7 +30,7 @@ import os, re, time
 from docling.document_converter import DocumentConverter
 convert = DocumentConverter._execute_pipeline
 def convert_slowly(converter, document, *arguments, **options):
-    number = int(re.search(r"\\d+", document.file.name)[0])
+    number = int(re.search(r"\\d+|$", document.file.name)[0] or 0)
     end = time.monotonic() + 1 + (number / 12) ** 3
     while os.path.exists("/pace/hold") or (os.path.exists("/pace/slow") and time.monotonic() < end):
         time.sleep(0.1)
@@ -102,7 +103,7 @@ class Stack:
         )
         docling = _stand_in(
             PEERS / "docling-serve",
-            *["-c", PACE + docling_serve.LAUNCHER, "run"],
+            *["-c", PACE + docling_serve.WITHOUT_PDF, "run"],
             HF_HUB_OFFLINE="1",
             DOCLING_SERVE_LOAD_MODELS_AT_BOOT="false",
         )
@@ -111,6 +112,7 @@ class Stack:
         model = _stand_in(Path(sys.prefix), "-c", MODEL, mounts=code, PYTHONPATH=str(ROOT))
         services = {
             ADAPTER: {"build": {"args": {"BASE_IMAGE": self.engine.base_image}}},
+            "load": {"build": {"args": {"BASE_IMAGE": self.engine.base_image}}},
             "lightrag": lightrag | {"working_dir": "/tmp"},
             "docling-serve": docling,
             "model": model | {"image": self.engine.base_image, "stop_signal": "SIGKILL"},
@@ -144,6 +146,10 @@ class Stack:
     def python_in(self, service, code):
         [container] = self.containers(service)
         return self.engine("exec", container, "python", "-c", code)
+
+    def chunks(self):
+        stored = json.loads(self.python_in("lightrag", READ_CHUNKS))
+        return "\n".join(chunk["content"] for chunk in stored.values())
 
     def lightrag(self):
         url = f"http://{self.compose('port', 'lightrag', '9621')}"

@@ -1,4 +1,4 @@
-"""Two short PDFs that only a Docling with models can read in full."""
+"""Short PDFs that only a Docling with models can read in full."""
 
 import io
 
@@ -6,11 +6,13 @@ import pypdfium2
 from reportlab import platypus
 from reportlab.lib.pagesizes import A5
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.pdfbase import pdfmetrics, ttfonts
 
 SCANNED_FACT = "Kittiwake03 carries 417 crates."
 HEADINGS = ["Northern route", "Southern route"]
 SENTENCES = ["Kittiwake05 carries 268 crates.", "Kittiwake08 carries 935 crates."]
 TABLE = [["Port", "Ships", "Fee"], ["Oban", "12", "340"], ["Mallaig", "7", "185"]]
+LOST_BY_OCR = ["Connect pin IO10 first.", "Паром выходит на рассвете."]
 
 
 def _typeset(*parts):
@@ -35,9 +37,34 @@ def report():
     )
 
 
+def manual():
+    """Its headings have two levels, and its text layer is better than OCR would be."""
+    pin, russian = map(_in_any_script, LOST_BY_OCR)
+    return _typeset(
+        _paragraph("1 Wiring", "Heading1"),
+        _paragraph("Switch off the power."),
+        _paragraph("1.1 Pins", "Heading2"),
+        pin,
+        _paragraph("2 Sailing", "Heading1"),
+        russian,
+    )
+
+
 def scan():
+    return _scanned(_typeset(_paragraph("Cargo note", "Heading1"), _paragraph(SCANNED_FACT)))
+
+
+def scan_of(*lines):
+    return _scanned(_typeset(*map(_in_any_script, lines)))
+
+
+def _in_any_script(text):
+    pdfmetrics.registerFont(ttfonts.TTFont("DejaVu", "DejaVuSans.ttf"))
+    return _paragraph(f'<font name="DejaVu" size="9">{text}</font>')
+
+
+def _scanned(page):
     """A picture of a page, with no text layer."""
-    page = _typeset(_paragraph("Cargo note", "Heading1"), _paragraph(SCANNED_FACT))
     file = io.BytesIO()
     pypdfium2.PdfDocument(page)[0].render(scale=3).to_pil().save(file, "PDF", resolution=216)
     return file.getvalue()

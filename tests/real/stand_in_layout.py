@@ -1,7 +1,7 @@
 """Runs docling-serve with stand-ins for the layout and table models, which need a download.
 
 All else of its standard pipeline is real: the PDF parser, OCR, reading order and headings' levels.
-This file is run by docling-serve's own Python.
+This file's text is run by docling-serve's own Python.
 """
 
 from types import SimpleNamespace

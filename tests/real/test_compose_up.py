@@ -1,6 +1,7 @@
 """`docker compose up`, and what an upgrade, a restart or a crash in mid-batch costs LightRAG."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 from tests import ROOT
 from tests.peers.adapter import MIB, TOKEN, eventually, run
+from tests.real import misread
 from tests.real.batch import Batch
 from tests.real.compose_stack import ADAPTER, Stack, copy_project
 from tests.real.engine import open_engine
@@ -113,6 +115,21 @@ def following(stack, service):
     finally:
         reader.kill()
         reader.wait()
+
+
+def test_a_loaded_folder_is_indexed_as_a_reader_sees_it(stack, tmp_path):
+    for name, content in misread.files().items():
+        (tmp_path / name).write_bytes(content)
+
+    def load():
+        """The manual's command."""
+        user, folder = f"--user={os.getuid()}", f"--volume={tmp_path}:/documents:ro"
+        return json.loads(stack.compose("run", "--rm", user, folder, "load", "--json", "."))
+
+    first = load()
+    print(first, load())
+    for seen in misread.SEEN:
+        assert seen in stack.chunks()
 
 
 def test_an_upgrade_loses_nothing(stack):

@@ -1,7 +1,7 @@
 """Documents that could make the index say something false, each with what it must say."""
 
 from tests import documents
-from tests.bundle.items import cell, document, item, line, origin, table_data
+from tests.bundle.items import WORD, cell, document, item, line, origin, table_data
 
 HTML, MARKDOWN = origin("text/html", "a.html"), origin("text/markdown", "a.md")
 MARKDOWN_AS_HTML = origin("text/html", "A.MD")
@@ -14,6 +14,8 @@ _STYLES = {
     "struck sup": {"formatting": {"script": "super", "strikethrough": True}},
     "sub": {"formatting": {"script": "sub"}},
     "formula": {"label": "formula"},
+    "ticked": {"label": "checkbox_selected"},
+    "unticked": {"label": "checkbox_unselected"},
 }
 FILES = {
     "logo.png": documents.picture().read(),
@@ -83,6 +85,33 @@ def a_table_and_a_picture_on_each_page(top_of_table):
         for n, place in enumerate(_place(page, 0, top_of_table, 500, 100) for page in range(3))
     ]
     return document(*tables, *(picture(n, n) for n in range(3)), files=FILES)
+
+
+def margins(*pages, **members):
+    """Each is a page's header and footer. Its body says "p1", "p2" and so on."""
+    texts = []
+    for page, (header, footer) in enumerate(pages, 1):
+        for label, text in {
+            "page_header": header,
+            "text": f"p{page}",
+            "page_footer": footer,
+        }.items():
+            layer, prov = "body" if label == "text" else "furniture", [_place(page, 0, 9, 9, 0)]
+            texts.append(
+                item(f"texts/{len(texts)}", label, text=text, content_layer=layer, prov=prov)
+            )
+    return document(*texts, **{"origin": origin("application/pdf")} | members)
+
+
+def lettered(*figures):
+    """Each is a page, a distance from the left, and the texts inside the figure."""
+    figures_, texts = [], []
+    for number, (page, left, *pieces) in enumerate(figures):
+        refs = [f"texts/{len(texts) + offset}" for offset in range(len(pieces))]
+        figures_.append(picture(number, page, left, children=refs))
+        for ref, text in zip(refs, pieces, strict=True):
+            texts.append(item(ref, "text", f"#/pictures/{number}", text=text))
+    return document(*figures_, *texts, files=FILES)
 
 
 def so_many(count):
@@ -189,6 +218,11 @@ PICTURES = {
     "a logo above a table": (a_table_and_a_picture_on_each_page(600), f"[a] [a] [a] {so_many(1)}"),
 }
 _HIDDEN_TABLE = {"data": table_data(cell("a")), "content_layer": "invisible"}
+_TABLE_WITH_NOTES = {
+    "data": table_data(cell("a")),
+    "captions": [{"$ref": "#/texts/0"}],
+    "footnotes": [{"$ref": "#/texts/1"}],
+}
 UNSEEN = {
     "a sheet with all on it hidden": (
         document(
@@ -210,11 +244,90 @@ UNSEEN = {
         "Public",
     ),
 }
-CASES = {
-    f"{kind}: {name}": case
-    for kind, cases in {"line": LINES, "cell": CELLS, "picture": PICTURES, "unseen": UNSEEN}.items()
-    for name, case in cases.items()
+CHECKBOXES = {
+    "alone": (
+        document(
+            item("texts/0", "checkbox_selected", text="Brakes"),
+            item("texts/1", "checkbox_unselected", text="Lights"),
+        ),
+        "☒ Brakes ☐ Lights",
+    ),
+    "without a label": (document(item("texts/0", "checkbox_selected", text="")), "☒"),
+    "with its sign already": (document(item("texts/0", "checkbox_selected", text="☑ A")), "☑ A"),
+    "in a line": (in_html("Paid: ", "yes |ticked", "no|unticked"), "Paid: ☒ yes ☐ no"),
+    "in a cell": (in_cell("yes no", ["yes|ticked"], ["no|unticked"]), "[☒ yes ☐ no]"),
+    "alone in a cell": (in_cell("", ["|ticked"]), "[☒]"),
 }
+MARGINS = {
+    "the same on each page": (
+        margins(["Rev. C", "May 2024"], ["Rev. C", "May 2024"]),
+        "Rev. C p1 p2 May 2024",
+    ),
+    "another on each page": (margins(["Tides", "1"], ["Winds", "2"]), "Tides Winds p1 p2"),
+    "page numbers": (
+        margins(["- iv -", "Page 1 of 9"], ["第 2 页", "Seite 2 von 9"], ["3/9", "1043"]),
+        "p1 p2 p3",
+    ),
+    "numbers that count no pages": (
+        margins(["2024", "558201"], ["Rev 3", "03/2024"]),
+        "2024 Rev 3 p1 p2 558201 03/2024",
+    ),
+    "a text with the page's number": (
+        margins(["Tides | 3", "Order 7001"], ["4 | Tides", "Order 7002"]),
+        "Tides | 3 p1 p2 Order 7001 Order 7002",
+    ),
+    "read by a vision model": (margins(["Tides", "1"], origin=None), "Tides p1"),
+    "in a Word file, whose body has them": (margins(["Tides", "May"], origin=origin(WORD)), "p1"),
+}
+NOTES = {
+    "a lone cell on a sheet": (
+        document(
+            item("groups/0", "sheet", children=["tables/0", "tables/1"], name=" "),
+            item("tables/0", "table", "#/groups/0", data=table_data(cell("Rain"))),
+            item("tables/1", "table", "#/groups/0", data=table_data(cell("a"), cell("b", 1))),
+        ),
+        "Rain [a] [b]",
+    ),
+    "a lone cell elsewhere": (
+        document(item("tables/0", "table", data=table_data(cell("a")))),
+        "[a]",
+    ),
+    "below their table": (
+        document(
+            item(
+                "tables/0", "table", children=[f"texts/{n}" for n in range(3)], **_TABLE_WITH_NOTES
+            ),
+            item("texts/0", "caption", "#/tables/0", text="Rain"),
+            item("texts/1", "footnote", "#/tables/0", text="In mm"),
+            item("texts/2", "footnote", "#/tables/0", text="In May"),
+        ),
+        "Rain [a] In mm In May",
+    ),
+    "elsewhere in the body": (
+        document(
+            item("tables/0", "table", **_TABLE_WITH_NOTES),
+            item("texts/0", "caption", text="Rain"),
+            item("texts/1", "footnote", text="In mm", content_layer="furniture"),
+        ),
+        "Rain [a] In mm",
+    ),
+}
+LETTERING = {
+    "along an axis": (lettered([1, 10, "450", "12"]), "<picture> 450 12"),
+    "in two figures": (lettered([1, 10, "km"], [2, 200, "km"]), "<picture> km <picture> km"),
+    "in a logo": (lettered(*([page, 10, "Norvik"] for page in (1, 2, 3))), "<picture> Norvik"),
+}
+_KINDS = {
+    "line": LINES,
+    "cell": CELLS,
+    "picture": PICTURES,
+    "unseen": UNSEEN,
+    "checkbox": CHECKBOXES,
+    "margins": MARGINS,
+    "notes": NOTES,
+    "lettering": LETTERING,
+}
+CASES = {f"{kind}: {name}": case for kind, cases in _KINDS.items() for name, case in cases.items()}
 
 
 def spaced(result):

@@ -166,12 +166,13 @@ class Generated:
         table = self.document.add_table(docling.TableData(), **self._at(parent))
         if self.chance.random() < 0.4:
             table.captions.append(self._text(table, Label.CAPTION).get_ref())
-        if self.chance.random() < 0.1:
-            return
-        table.data = self._table_data()
+        if self.chance.random() < 0.9:
+            table.data = self._table_data()
         for index, cell in enumerate(table.data.table_cells):
             if depth < 3 and self.chance.random() < 0.25:
                 table.data.table_cells[index] = self._rich_cell(table, cell, depth)
+        if self.chance.random() < 0.2:
+            table.footnotes.append(self._text(table, Label.FOOTNOTE).get_ref())
 
     def _rich_cell(self, table, cell, depth):
         """The cell's text is its paragraph, as from Word; all within, as from HTML; or nothing."""
@@ -195,7 +196,7 @@ class Generated:
             picture.image = docling.ImageRef(mimetype="image/png", dpi=72, size=size, uri=uri)
         if self.chance.random() < 0.7:
             picture.captions.append(self._formatted_or_not(picture, Label.CAPTION).get_ref())
-        with self._in(self._layer, is_seen=False):
+        for _ in range(self.chance.randint(0, 2)):
             self._text(picture)
         if self.chance.random() < 0.3:
             chart = docling.TabularChartMetaField(title=self._word(), chart_data=self._table_data())

@@ -36,7 +36,6 @@ HEADING = [
     item("texts/1", "text", "#/groups/0", text="Sea"),
     item("texts/2", "text", "#/groups/0", text="bird"),
 ]
-BARS = {"kind": "bar_chart_data", "title": "Catch", "x_axis_label": "Port", "y_axis_label": "Tons"}
 GRAPH = {
     "cells": [
         {"label": "value", "cell_id": 0, "text": "Tern", "orig": ""},
@@ -109,7 +108,7 @@ CASES = {
             item(
                 "pictures/0",
                 "chart",
-                annotations=[{"kind": "pie_chart_data", "title": "Catch", "slices": []}],
+                meta={"tabular_chart": {"title": "Catch", "chart_data": table_data()}},
             ),
         ),
         "Said",
@@ -128,7 +127,7 @@ CASES = {
             item("texts/0", "text", "#/pictures/0", text="lettering"),
             item("tables/0", "table", "#/pictures/0", data=table_data(cell("a"))),
         ),
-        "[a]",
+        "[a]\nlettering",
     ),
     "a caption that no item lists as its child": (
         document(
@@ -136,16 +135,6 @@ CASES = {
             item("texts/0", "caption", "#/pictures/0", text="A tern"),
         ),
         "A tern",
-    ),
-    "a chart of an older schema": (
-        document(
-            item(
-                "pictures/0",
-                "chart",
-                annotations=[BARS | {"bars": [{"label": "Oban", "values": 3}]}],
-            )
-        ),
-        "Catch\n[Port|Tons] [Oban|3]",
     ),
     "a key-value region": (
         document(

@@ -1,16 +1,15 @@
 """Checks Docling's zip and mends it for LightRAG. This code blocks: run it in a thread."""
 
 import io
-import struct
 import time
-import zlib
 from collections.abc import Iterable
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from trio_adapter.bundle.disguises import Disguises
 from trio_adapter.bundle.mending import Mending
 from trio_adapter.bundle.pages import Pages
 from trio_adapter.bundle.picture_paths import PicturePaths
-from trio_adapter.bundle.zip_files import Overrun, content_of, is_at_root, open_zip
+from trio_adapter.bundle.zip_files import DAMAGE, Overrun, content_of, is_at_root, open_zip
 from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.settings import Settings
@@ -21,8 +20,6 @@ CHECK_SECONDS = 300
 # Recovery is given up this long after the check began, which leaves the rest for mending paths.
 RECOVERY_SECONDS = CHECK_SECONDS / 2
 
-_DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
-
 
 def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoint) -> list[Notice]:
     """Raise `InvalidResult`, or leave a zip that is fit for LightRAG and say what it lacks."""
@@ -31,10 +28,11 @@ def check_and_mend(settings: Settings, open_result: Opener, checkpoint: Checkpoi
         with open_zip(open_result, checkpoint) as (bundle, _):
             _check_directory(bundle.infolist(), settings.inflation_limit)
             pictures = PicturePaths(m.filename for m in bundle.infolist() if not m.is_dir())
-            document, pages = _check_content(bundle, pictures)
-            mending = Mending(settings, open_result, checkpoint, pictures)
+            disguises = Disguises()
+            document, pages = _check_content(bundle, pictures, disguises)
+            mending = Mending(settings, open_result, checkpoint, pictures, disguises)
             notices = mending.mend(bundle, document, recovery_due)
-    except _DAMAGE:
+    except DAMAGE:
         raise errors.InvalidResult from None
     except Overrun as overrun:
         raise errors.ResultTooLarge from overrun
@@ -57,8 +55,10 @@ def _check_directory(members: list[ZipInfo], inflation_limit: int) -> None:
             raise errors.InvalidResult
 
 
-def _check_content(bundle: ZipFile, pictures: PicturePaths) -> tuple[ZipInfo, Pages]:
-    """Reads each member to its end, which checks its CRC, and lets `pictures` scan the JSON.
+def _check_content(
+    bundle: ZipFile, pictures: PicturePaths, disguises: Disguises
+) -> tuple[ZipInfo, Pages]:
+    """Reads each member to its end, which checks its CRC, and has the JSON scanned.
 
     Returns the document, which is the largest JSON object at the root, and its pages.
     """
@@ -68,7 +68,7 @@ def _check_content(bundle: ZipFile, pictures: PicturePaths) -> tuple[ZipInfo, Pa
         if not is_at_root(member, ".json"):
             for _chunk in content_of(bundle, member):
                 pass
-        elif _is_in_braces(pictures.scan(pages.watch(content_of(bundle, member)))):
+        elif _is_in_braces(pictures.scan(pages.watch(disguises.watch(content_of(bundle, member))))):
             objects.append((member, pages))
     if not objects:
         raise errors.InvalidResult

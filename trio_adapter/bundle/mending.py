@@ -1,13 +1,13 @@
-"""Rewrites a checked zip that needs it: with its text recovered, or only its paths mended."""
+"""Rewrites a checked zip that needs it: with its text recovered, or only what must be mended."""
 
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from functools import partial
 from zipfile import ZipFile, ZipInfo
 
 from trio_adapter import metrics
 from trio_adapter.bundle import zip_files
+from trio_adapter.bundle.disguises import Disguises
 from trio_adapter.bundle.long_json.source import OverLimit, Source
 from trio_adapter.bundle.picture_paths import PicturePaths
 from trio_adapter.bundle.recovery.document import NotUnderstood
@@ -33,12 +33,19 @@ _REASONS_TO_SKIP: dict[type[Exception], tuple[str, Lack]] = {  # with the metric
 
 class Mending:
     def __init__(
-        self, settings: Settings, opener: Opener, checkpoint: Checkpoint, pictures: PicturePaths
+        self,
+        settings: Settings,
+        opener: Opener,
+        checkpoint: Checkpoint,
+        pictures: PicturePaths,
+        disguises: Disguises,
     ) -> None:
         self._settings = settings
         self._opener = opener
         self._checkpoint = checkpoint
         self._pictures = pictures
+        self._disguises = disguises
+        self._must_mend = pictures.need_mending or disguises.are_present
         self.logo_pages: list[int] = []  # one for each logo that recovery has left out
 
     def mend(self, bundle: ZipFile, document: ZipInfo, recovery_due: float) -> list[Notice]:
@@ -53,9 +60,9 @@ class Mending:
                 error_type = type(reason.__cause__).__name__ if isinstance(reason, Bug) else ""
                 notices = [Notice(lack, error_type=error_type)]
             metrics.RECOVERIES.labels(outcome).inc()
-        if self._pictures.need_mending and not is_rewritten:
+        if self._must_mend and not is_rewritten:
             room = self._settings.slot_share
-            zip_files.rewrite_in_place(self._opener, self._with_paths, room, self._checkpoint)
+            zip_files.rewrite_in_place(self._opener, self._mended, room, self._checkpoint)
         return notices
 
     def _recover_text(self, bundle: ZipFile, document: ZipInfo, due: float) -> bool:
@@ -71,7 +78,9 @@ class Mending:
             name = self._pictures.member_at(uri)
             return name and (bundle.getinfo(name).CRC, bundle.getinfo(name).file_size)
 
-        chunks = partial(content_of, bundle, document, _READING_CHUNK)
+        def chunks() -> Iterator[bytes]:
+            return self._disguises.restore_json(content_of(bundle, document, _READING_CHUNK))
+
         source = Source(chunks, document.file_size, checkpoint)
         wants_notes = self._settings.adapter_recover_text is Recovery.ALL
         if planned := plan(source, Images(file_at), wants_notes):
@@ -84,7 +93,7 @@ class Mending:
             has_paths = self._pictures.need_mending
             if member.header_offset == document.header_offset:
                 return self._pictures.mend_json(new_json()) if has_paths else new_json()
-            return self._with_paths(old, member) if has_paths else None
+            return self._mended(old, member) if self._must_mend else None
 
         limits = self._limits(bundle)
         for level in _DEFLATE_LEVELS:
@@ -101,9 +110,11 @@ class Mending:
             inflated = min(inflated, LIGHTRAG_MOST_INFLATED)
         return Limits(settings.slot_share, settings.adapter_max_result_bytes, inflated)
 
-    def _with_paths(self, bundle: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:
+    def _mended(self, bundle: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:
         if is_at_root(member, ".json"):
-            return self._pictures.mend_json(content_of(bundle, member))
+            return self._pictures.mend_json(
+                self._disguises.restore_json(content_of(bundle, member))
+            )
         if is_at_root(member, ".md"):
-            return self._pictures.mend_markdown(content_of(bundle, member))
+            return self._pictures.mend_markdown(self._disguises.restore(content_of(bundle, member)))
         return None

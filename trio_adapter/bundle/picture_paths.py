@@ -5,9 +5,11 @@ Only the bytes of a reference change. Nothing is parsed whole, so memory stays f
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from urllib.parse import quote, unquote
+
+from trio_adapter.bundle.streams import substitute
 
 Parts = tuple[str, ...]
 
@@ -20,7 +22,6 @@ _MARKDOWN_REFERENCE = re.compile(
     rb"!\[[^\[\]\n]{0,256}+\]\(((?!data:|https?:)(?:(?!!\[).){1,4096})\)"
 )
 _MOST_PARENTHESES = 8  # in a path
-_LONGEST_MATCH = 16 * 1024
 _DEEPEST_MATCH = 8  # path segments compared, from the end
 
 
@@ -45,13 +46,13 @@ class PicturePaths:
 
     def scan(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """Passes JSON through unchanged, and learns the provider's folders from its references."""
-        return _substitute(chunks, _JSON_REFERENCE, self._note_json_string)
+        return substitute(chunks, _JSON_REFERENCE, self._note_json_string)
 
     def mend_json(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        return _substitute(chunks, _JSON_REFERENCE, self._mend_json_string)
+        return substitute(chunks, _JSON_REFERENCE, self._mend_json_string)
 
     def mend_markdown(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        return _substitute(chunks, _MARKDOWN_REFERENCE, self._mend_markdown_target)
+        return substitute(chunks, _MARKDOWN_REFERENCE, self._mend_markdown_target)
 
     def _note_json_string(self, literal: bytes) -> bytes:
         if found := self._locate_uri(json.loads(literal)):
@@ -94,22 +95,3 @@ def _split(path: str) -> Parts:
 def _endings(parts: Parts) -> list[Parts]:
     """Longest first."""
     return [parts[-length:] for length in range(min(len(parts), _DEEPEST_MATCH), 0, -1)]
-
-
-def _substitute(
-    chunks: Iterable[bytes], pattern: re.Pattern[bytes], replace: Callable[[bytes], bytes]
-) -> Iterator[bytes]:
-    """`pattern.sub` on group 1 over a stream of non-empty chunks, wherever they are cut."""
-    held = b" "  # its first byte is only there for the pattern to look behind at
-    for chunk in chain(chunks, [b""]):
-        text = held + chunk
-        undecided = len(text) - (_LONGEST_MATCH if chunk else 0)
-        pieces, done = [], 1
-        for match in pattern.finditer(text, 1):
-            if match.start() >= undecided:
-                break
-            pieces += [text[done : match.start(1)], replace(match[1])]
-            done = match.end(1)
-        cut = max(done, undecided)
-        yield b"".join([*pieces, text[done:cut]])
-        held = text[cut - 1 :]

@@ -8,12 +8,14 @@ when the job's share of the spool does not hold the JSON twice, so that way over
 import copy
 import errno
 import io
+import struct
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from typing import IO, NamedTuple
-from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from trio_adapter.causes import errors
 from trio_adapter.spool.folders import Checkpoint, Opener
@@ -24,6 +26,9 @@ LARGEST_DIRECTORY = 4 * MIB  # about 30,000 of Docling's pictures
 _HELD_BACK = 256 * KIB  # more than zlib and zipfile have yet to write when they are closed
 _LONGEST_DIRECTORY_ENTRY = 46 + 28  # without its name, and with a ZIP64 field
 _LONGEST_END_RECORDS = 22 + 76  # with those of ZIP64
+
+# What reading a broken zip can raise.
+DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, OverflowError, struct.error, zlib.error)
 
 # A member's new content, or None to keep the member as it is.
 NewContent = Callable[[ZipFile, ZipInfo], Iterable[bytes] | None]

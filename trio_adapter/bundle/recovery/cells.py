@@ -11,7 +11,7 @@ from itertools import groupby, zip_longest
 from typing import Any
 
 from trio_adapter.bundle.long_json.values import Stretch
-from trio_adapter.bundle.recovery import lines
+from trio_adapter.bundle.recovery import checkboxes, lines
 from trio_adapter.bundle.recovery.document import Document, Json, Node, tag_of
 from trio_adapter.bundle.recovery.spacing import Spacing
 
@@ -61,7 +61,11 @@ def new_text(
         if isinstance(each, str) and (dense := _dense(each))
     ]
     _locate(phrases, _dense(text))
-    text = _respelled(document, text, [each for each in phrases if each.start >= 0])
+    has_signs = checkboxes.has_a_sign(text)
+    text = _respelled(document, text, [each for each in phrases if each.start >= 0], has_signs)
+    unlabelled = "".join(checkboxes.sign_for(part) for part in parts if not part.text)
+    if unlabelled and not has_signs:
+        text = (unlabelled + text).strip()
     if unfound := {each.part.ref for each in phrases if each.start < 0 and not each.leaves}:
         staying = [part for part in parts if part.kind == "texts" and part.ref not in leaving]
         return _with_missing(document, text, staying, unfound)
@@ -95,7 +99,7 @@ def _locate(phrases: list[_Phrase], dense: str) -> None:
             surplus -= len(phrase.dense) * phrase.leaves
 
 
-def _respelled(document: Document, text: str, found: list[_Phrase]) -> str:
+def _respelled(document: Document, text: str, found: list[_Phrase], has_signs: bool) -> str:
     """With tags round what is raised or lowered, and cut where a space belongs or a part leaves."""
     positions = [each.start() for each in _TAG_OR_MARK.finditer(text) if each[1]]
     has_tags = bool(_TAG.search(text))
@@ -117,6 +121,7 @@ def _respelled(document: Document, text: str, found: list[_Phrase]) -> str:
         if not phrase.leaves:
             # After words that no part accounts for, the match may be a chance one.
             tag = "" if has_tags or _dense(gap) else tag_of(phrase.part.item)
+            stretches[-1].append("" if has_signs else checkboxes.sign_for(phrase.part))
             stretches[-1].append(f"<{tag}>{words}</{tag}>" if tag else words)
         done, line = end, _line_of(phrase.part)
     stretches[-1].append(text[done:])

@@ -10,7 +10,9 @@ from trio_adapter.bundle.long_json.source import OverLimit
 from trio_adapter.bundle.long_json.values import LongList, Stretch, Values
 
 HEADINGS = ("title", "section_header")
-_NEVER_PLAIN = (*HEADINGS, "code")
+RUNNING = ("page_header", "page_footer")
+CHECKBOXES = {"checkbox_selected": "\u2612", "checkbox_unselected": "\u2610"}  # with their signs
+_NEVER_PLAIN = (*HEADINGS, *RUNNING, *CHECKBOXES, "code")
 NOTES = {"captions": "caption", "footnotes": "footnote"}  # an owner's key, and its notes' label
 _FIRST_SCHEMA_WITH_SPACES = (1, 11)
 KINDS = [
@@ -84,8 +86,20 @@ def is_plain(item: Any) -> bool:
         and not item.get("children")
         and item.get("label") not in _NEVER_PLAIN
         and not ("formatting" in item and tag_of(item))
-        and not ("data" in item and (any(map(item.get, NOTES)) or has_short_grid(item["data"])))
+        and not ("data" in item and (any(map(item.get, NOTES)) or _is_odd(item["data"])))
     )
+
+
+def _is_odd(data: Any) -> bool:
+    return has_short_grid(data) or bool(lone_text(data))
+
+
+def lone_text(data: Any) -> str:
+    """The text of a table that is one plain cell. For any other it is empty."""
+    match data:
+        case {"table_cells": [{"text": str(text)} as cell]} if not cell.get("ref"):
+            return text.strip()
+    return ""
 
 
 def has_short_grid(data: Any) -> bool:
@@ -216,6 +230,10 @@ class Document:
 
     def add_text(self, text: str, place: Place, label: str = "text") -> None:
         self.add("texts", place, label=label, prov=[], orig=text, text=text)
+
+    def rewrite(self, node: Node, text: str) -> None:
+        """As a plain text."""
+        self.update(node, label="text", text=text, orig=text)
 
     def _child(self, parent: Node, position: int, reference: Json) -> Node | None:
         """None if it was pulled to another place. Only here is its old one known, to remove it."""

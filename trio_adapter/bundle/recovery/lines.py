@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from trio_adapter.bundle.long_json.source import OverLimit
+from trio_adapter.bundle.recovery import checkboxes
 from trio_adapter.bundle.recovery.document import Document, Node, Place, link, tag_of
 from trio_adapter.bundle.recovery.spacing import Spacing, is_struck
 
@@ -26,6 +27,8 @@ def join(document: Document, pieces: list[Node]) -> str:
 
 def finish(document: Document, pieces: list[Node], new_place: Place | None) -> None:
     """With a place, the pieces leave their group for a new one there."""
+    for piece in pieces:
+        checkboxes.write_out(document, piece)
     if pieces and new_place:
         for piece in pieces:
             document.hand_over(piece, document.next_ref("groups"))
@@ -83,5 +86,5 @@ def _is_short(piece: Node) -> bool:
 
 
 def _text_of(piece: Node) -> str:
-    text: str = piece.item["text"] or piece.item["orig"]
+    text = checkboxes.sign_for(piece) + str(piece.item["text"] or piece.item["orig"])
     return f"${text}$" if text and piece.label == "formula" else text

@@ -1,4 +1,4 @@
-"""Captions and footnotes. LightRAG keeps them with their table or picture, and nowhere else."""
+"""Captions and footnotes. LightRAG indexes a picture's with it, but a table's reach no chunk."""
 
 from trio_adapter.bundle.recovery.document import NOTES, Document, Node, link
 from trio_adapter.bundle.recovery.visibility import Visibility
@@ -12,26 +12,29 @@ def leave_hidden(document: Document, owner: Node) -> None:
                 document.reach(note)
 
 
-def leave_to_owner(
-    document: Document, visibility: Visibility, owner: Node, is_indexed: bool
-) -> None:
-    """Marks as reached the notes that LightRAG gets from their owner, and unlinks the others.
+def take_from_table(document: Document, table: Node) -> None:
+    """LightRAG would pass over every note that the table lists, wherever that note stands."""
+    if table.note_refs:
+        document.update(table, captions=[], footnotes=[])
 
-    It gets only a note's own text, and none at all from an owner that it drops.
+
+def leave_to_picture(document: Document, visibility: Visibility, picture: Node) -> None:
+    """Marks as reached the notes that LightRAG gets from the picture, and unlinks the others.
+
+    It gets only a note's own text.
     """
 
     def is_lost(note: Node) -> bool:
-        if is_indexed and note.kind == "texts":
-            return any(map(visibility.has_content, document.children(note)))
-        return visibility.has_content(note)
+        parts = document.children(note) if note.kind == "texts" else [note]
+        return any(map(visibility.has_content, parts))
 
     for key, label in NOTES.items():
-        linked = document.linked(owner, key)
+        linked = document.linked(picture, key)
         kept = [note for note in linked if not is_lost(note)]
         if len(kept) < len(linked):
-            document.update(owner, **{key: [link(note.ref) for note in kept]})
+            document.update(picture, **{key: [link(note.ref) for note in kept]})
         if not any(note.text and visibility.is_visible(note) for note in kept):
-            kept = [c for c in document.children(owner) if c.label == label and not is_lost(c)]
+            kept = [c for c in document.children(picture) if c.label == label and not is_lost(c)]
         for note in kept:
             if visibility.has_content(note):
                 document.reach(note)

@@ -66,7 +66,6 @@ def is_sound(root: Json) -> bool:
         "prov": _list(_PLACE),
         "image": _object({}, uri=_TEXT),
         "meta": _object({}, tabular_chart=chart),
-        "annotations": _list(_object({"kind": _NAME}, chart_data=data, title=_NAME)),
         "graph": _GRAPH,
     }
     required = {"texts": {"text": _TEXT, "orig": _TEXT}, "tables": {"data": data}}

@@ -9,26 +9,29 @@ from itertools import islice
 
 from trio_adapter.bundle.long_json.edits import DELETE
 from trio_adapter.bundle.long_json.source import OverLimit
-from trio_adapter.bundle.long_json.values import Stretch
-from trio_adapter.bundle.recovery import cells, charts, forms, lines, notes
+from trio_adapter.bundle.recovery import cells, charts, checkboxes, forms, lines, notes
 from trio_adapter.bundle.recovery.document import (
+    CHECKBOXES,
     HEADINGS,
     NOTES,
+    RUNNING,
     Document,
     Json,
     Node,
     Place,
     has_short_grid,
-    has_words,
+    lone_text,
     tag_of,
 )
 from trio_adapter.bundle.recovery.headings import Headings
 from trio_adapter.bundle.recovery.images import Images
+from trio_adapter.bundle.recovery.lettering import Lettering, is_lettering
 from trio_adapter.bundle.recovery.logos import Logos
-from trio_adapter.bundle.recovery.visibility import Visibility, is_lettering
+from trio_adapter.bundle.recovery.margins import Margins
+from trio_adapter.bundle.recovery.visibility import Visibility
 
 # LightRAG reads the children of these even if they have no text of their own.
-_READ_WHEN_EMPTY = {"text", "list_item", "caption", "footnote", "code", "formula"}
+_READ_WHEN_EMPTY = {"text", "list_item", "caption", "footnote", "code", "formula", *CHECKBOXES}
 _FIELDS = {"field_regions", "field_items"}
 _FLOATING = {"tables", "pictures", "key_value_items", "form_items"}
 _MOST_PARTS = 10_000  # of one cell or line, which are all in memory at once
@@ -41,15 +44,19 @@ class Walk:
         self._visibility = Visibility(document, images, wants_notes)
         self._headings = Headings(document)
         self._logos = Logos(document)
+        self._margins = Margins(document)
+        self._lettering = Lettering(document)
 
     def run(self) -> list[int]:
         """Returns the page of each logo that is left out."""
         self._read_children(self._document.body)
+        self._margins.show()
         self._headings.mend()
         return self._logos.hide_repeats()
 
     def _read_children(self, parent: Node) -> None:
         for child in self._document.reach_children(parent):
+            self._lead_with_captions(child, Place(parent, child.position - 1))
             self._read(child, Place(parent, child.position))
 
     def _read(self, node: Node, place: Place) -> None:
@@ -79,9 +86,15 @@ class Walk:
         if not self._visibility.is_visible(node):
             self._pass_hidden(node, place)
         elif self._visibility.has_content(node) and self._document.reach(node):
+            self._lead_with_captions(node, place)
             if node.kind not in _FIELDS:  # These hold no text, and LightRAG does not know them.
                 self._document.move(node, place)
             self._read(node, place)
+
+    def _lead_with_captions(self, node: Node, place: Place) -> None:
+        if node.kind == "tables" and self._visibility.is_visible(node):
+            for caption in self._document.linked(node, "captions"):
+                self._lift(caption, place)
 
     def _lift_children(self, parent: Node, place: Place) -> None:
         for child in self._document.children(parent):
@@ -98,6 +111,8 @@ class Walk:
         elif node.label in {*HEADINGS, "list_item"} and node.text:
             # To hide a heading does not hide its section.
             self._lift_children(node, place)
+        elif node.label in RUNNING:
+            self._margins.pass_text(node)
         elif node.kind in _FLOATING:
             notes.leave_hidden(self._document, node)
 
@@ -115,10 +130,10 @@ class Walk:
 
     def _read_text(self, node: Node, place: Place) -> None:
         is_read = node.label in _READ_WHEN_EMPTY or bool(node.text)
+        checkboxes.write_out(self._document, node)
         if node.text and tag_of(node.item):
             lines.finish(self._document, [node], new_place=None)
         if node.label in HEADINGS:
-            self._visibility.pass_heading()
             is_read = is_read or self._fill_from_line(node)
             if is_read:
                 self._headings.pass_heading(node)
@@ -177,21 +192,26 @@ class Walk:
         lines.finish(self._document, pieces, place if is_broken else None)
 
     def _read_table(self, table: Node, place: Place) -> None:
-        data, has_text = table.item["data"], False
-        for index, cell in enumerate(data.get("table_cells") or []):
-            text = self._read_cell(table, index, cell, place) if cell.get("ref") else cell["text"]
-            has_text |= has_words(text)
-            if has_text and not table.has_children:
-                break
+        data = table.item["data"]
+        if table.parent and _is_a_sheet(table.parent) and (text := lone_text(data)):
+            # A sheet has no paragraphs, so Docling makes a table of each title and note.
+            self._document.add_text(text, place)
+            self._document.hide(table)
+        all_cells = data.get("table_cells") or []
+        if table.has_children:
+            for index, cell in enumerate(all_cells):
+                if cell.get("ref"):
+                    self._read_cell(table, index, cell, place)
         if has_short_grid(data):
             # LightRAG takes any grid for the whole table.
             self._document.edits.update(self._document.spot(table).member("data"), grid=DELETE)
-        notes.leave_to_owner(self._document, self._visibility, table, is_indexed=has_text)
+        notes.take_from_table(self._document, table)
         self._lift_children(table, place)
-        self._pull_notes(table, place)
+        for footnote in self._document.linked(table, "footnotes"):
+            self._lift(footnote, place)
 
-    def _read_cell(self, table: Node, index: int, cell: Json, place: Place) -> str | Stretch:
-        """Lifts the tables and pictures out of a cell, and returns the text that is left."""
+    def _read_cell(self, table: Node, index: int, cell: Json, place: Place) -> None:
+        """Lifts the tables and pictures out of a cell, and mends the text that is left."""
         root = self._document.node(cell["ref"])
         parts = _listed(self._parts(root))
         floating = [p for p in parts if p.kind != "texts" and self._visibility.has_content(p)]
@@ -206,21 +226,26 @@ class Walk:
             if part.ref in leaving:
                 self._lift(part, place)
         self._document.reach(root)
-        return text
 
     def _read_picture(self, picture: Node, place: Place) -> None:
         if image := self._images.of(picture):
-            notes.leave_to_owner(self._document, self._visibility, picture, is_indexed=True)
+            notes.leave_to_picture(self._document, self._visibility, picture)
         for child in self._document.children(picture):
             if is_lettering(child, picture):
                 self._lift_floating(self._parts(child), place)
             else:
                 self._lift(child, place)
         self._pull_notes(picture, place)
+        self._lettering.write_after(picture, self._letters_in(picture), place)
         if chart := charts.chart_of(picture):
             charts.move_to_table(self._document, picture, chart, place)
         elif image:
             self._logos.pass_picture(picture, image)
+
+    def _letters_in(self, picture: Node) -> Iterator[Node]:
+        for child in self._document.children(picture):
+            if is_lettering(child, picture):
+                yield from (part for part in self._parts(child) if part.kind == "texts")
 
     def _read_form(self, form: Node, place: Place) -> None:
         """Or any other kind of item that LightRAG does not know."""
@@ -257,9 +282,12 @@ def _listed(parts: Iterator[Node]) -> list[Node]:
     return listed
 
 
-def _sheet_name(node: Node) -> str:
-    name: str = node.item.get("name", "")
+def _is_a_sheet(node: Node) -> bool:
     # OpenDocument's sheets, and Excel's in older versions of Docling, are named sections.
-    if node.label == "section" and name.startswith("sheet: "):
-        return name.removeprefix("sheet: ").strip()
-    return name.strip() if node.label == "sheet" else ""
+    is_named_so = node.label == "section" and node.item.get("name", "").startswith("sheet: ")
+    return is_named_so or node.label == "sheet"
+
+
+def _sheet_name(node: Node) -> str:
+    name: str = node.item.get("name", "") if _is_a_sheet(node) else ""
+    return name.removeprefix("sheet: ").strip()

@@ -1,1 +1,1 @@
-"""Plain text and Markdown, and how bytes become text."""
+"""Plain text, and how bytes become text."""

@@ -1,1 +1,1 @@
-"""Web pages, and the books and mails that are made of them."""
+"""Web pages, and the books, mails and Markdown that are made of them. Start at `pages.py`."""

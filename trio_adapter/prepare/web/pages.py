@@ -1,149 +1,96 @@
-"""How Docling parses HTML here: a page, a chapter, a mail or part of a Markdown file."""
+"""The edits of HTML, whether it is a page of its own, a chapter, a mail or rendered Markdown."""
 
+import codecs
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
-from bs4 import BeautifulSoup, Tag
-from bs4.element import NavigableString
-from docling.backend import html_backend
+from trio_adapter.prepare.draft import Draft
+from trio_adapter.prepare.text.decoding import as_utf8, is_text, text_of
+from trio_adapter.prepare.web import forms, hidden, lists, pictures, tables, words
+from trio_adapter.prepare.web.parsing import parse
+from trio_adapter.prepare.web.tree import HEADINGS, Element, written
 
-from trio_adapter.local import limits
-from trio_adapter.prepare.office.numerals import numeral
-
-_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-_ROW_GROUPS = {"thead", "tbody", "tfoot"}
-_IN_A_ROW_GROUP = {"caption", "tr", "td", "th"}
-# HTML lets these end where the next begins. Python's parser nests them instead, and Docling then
-# takes quadratic time to undo that.
-_ENDS = {
-    **{name: {"p"} for name in ["p", *_HEADINGS]},
-    "li": {"li"},
-    "option": {"option"},
-    **{name: {"dt", "dd"} for name in ("dt", "dd")},
-    **{name: {"td", "th"} for name in ("td", "th")},
-    "tr": _IN_A_ROW_GROUP,
-    **dict.fromkeys(_ROW_GROUPS, _ROW_GROUPS | _IN_A_ROW_GROUP),
-}
-_ENDED_ALONG = {"p", "a", "b", "i", "u", "em", "strong", "font", "small", "span"}
-
-_TYPES = {
-    "1": "decimal",
-    "a": "lower-alpha",
-    "A": "upper-alpha",
-    "i": "lower-roman",
-    "I": "upper-roman",
-}
-_LIST_STYLE = re.compile(r"(?i)list-style(?:-type)?\s*:\s*(?:(?:in|out)side\s+)?([^;\s!]+)")
-_BULLETS = {"none", "disc", "circle", "square"}
-_FLATTENED = [*_HEADINGS, "caption", "figcaption"]
+_FIT_FOR_ASCII = {b"utf-8", b"iso-8859-1", b"windows-1252", b"us-ascii"}
+_MOST_BREAKS = 200  # directly inside one element
+_LABEL = re.compile(rb"""(?i)<(?:meta|\?xml)[^<>]{0,200}(?:charset|encoding)\s*=\s*["']?([\w-]+)""")
 
 
-class Page(BeautifulSoup):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        for list_ in self.find_all("ol"):
-            _mark_items(list_)
-        for line in self.find_all(_FLATTENED):
-            _keep_figures_apart(line)
-        # A Markdown file with any HTML in it is written out as HTML, in which Docling makes a
-        # formatted paragraph such a span. It would then run into the next.
-        for paragraph in self.find_all("span", class_="inline-group"):
-            if paragraph.parent and paragraph.parent.name in {"body", "div"}:
-                paragraph.name = "p"
-
-    def handle_starttag(self, name: str, *arguments: Any, **options: Any) -> Tag | None:
-        ends, ended = _ENDS.get(name, set()), None
-        for tag in reversed(self.tagStack) if ends else []:
-            if tag.name in ends:
-                ended = tag
-            elif tag.name not in _ENDED_ALONG:
-                break
-        if ended:
-            self.handle_endtag(ended.name)
-        limits.check_nesting(len(self.tagStack))
-        return super().handle_starttag(name, *arguments, **options)
+def edit_page(draft: Draft) -> None:
+    if not is_text(draft.content):
+        return
+    html = html_of(draft.content)
+    if (mended := mended_html(html, draft)) or _is_misdecoded(draft.content, html):
+        draft.content = as_a_file(mended or html)
 
 
-@contextmanager
-def parsed_here() -> Iterator[None]:
-    """Four of Docling's readers make its HTML reader themselves, so no option reaches them all."""
-    vars(html_backend)["BeautifulSoup"] = Page
-    try:
-        yield
-    finally:
-        vars(html_backend)["BeautifulSoup"] = BeautifulSoup
+def html_of(content: bytes) -> str:
+    labels = _LABEL.findall(content)
+    return text_of(content, may_be_iso=any(b"8859" in label for label in labels))
 
 
-def _keep_figures_apart(line: Tag) -> None:
-    """Docling drops the formatting of a heading or caption, which would make 105 of 10^5."""
-    for piece in line.find_all(["sup", "sub", "s", "del"]):
-        if piece.name in {"s", "del"}:
-            piece.insert_before(" ")
-            piece.insert_after(" ")
-        elif piece.get_text().strip():
-            piece.insert(0, f"<{piece.name}>")
-            piece.append(f"</{piece.name}>")
-            piece.name = "span"
+def mended_html(html: str, draft: Draft, *, loses_formatting: bool = False) -> str | None:
+    """None if Docling reads it right as it is."""
+    page, is_misread = parse(html, draft.is_for_local)
+    before = written(page)
+    mend(page, draft)
+    if loses_formatting:
+        words.spell_out_raised_text(page)
+    after = written(page)
+    return f"<!DOCTYPE html>{after}" if is_misread or after != before else None
 
 
-def _mark_items(list_: Tag) -> None:
-    """Docling takes an item's marker from a style that spells it out."""
-    items = [item for item in _items_of(list_) if not _is_left_out(item)]
-    step = -1 if list_.has_attr("reversed") else 1
-    count = _integer(list_, "start", len(items) if step < 0 else 1)
-    if is_in_a_cell := bool(list_.find_parent(["td", "th"])):
-        list_.name = "ul"  # A cell's text has no markers, so they are written into its items.
-    for item in items:
-        count = _integer(item, "value", count)
-        style = _style_of(item) or _style_of(list_) or "decimal"
-        if style not in _BULLETS and not style.startswith(("'", '"')):
-            marker = f"{_marker(count, style)}."
-            if is_in_a_cell and (words := item.find(string=_is_shown_text)):
-                words.replace_with(f"{marker} {words.lstrip()}")
-            else:
-                item["style"] = f"list-style-type: '{marker}'; {item.get('style', '')}"
-        count += step
+def mend(page: Element, draft: Draft) -> None:
+    _pass_for_a_plain_page(page)
+    _keep_what_follows_the_body(page)
+    forms.write_out_checkboxes(page)
+    forms.drop_unseen_values(page)
+    hidden.keep_what_can_be_seen(page, draft)
+    pictures.drop_huge_pictures(page, draft)
+    tables.mend_tables(page)
+    lists.mark_items(page)
+    words.name_styled_text(page)
+    for line in page.elements(*HEADINGS, "caption", "figcaption"):
+        words.spell_out_raised_text(line)
+    words.keep_spaces_between_tags(page)
+    words.join_and_part_words(page)
+    words.disguise_joiners(page)
+    _wrap_many_breaks(page)
 
 
-def _is_shown_text(text: str | None) -> bool:
-    return type(text) is NavigableString and bool(text.strip())  # and so no comment or script
+def as_a_file(html: str) -> bytes:
+    """The byte order mark overrules whatever the page says of its encoding."""
+    return html.encode("utf-8-sig")
 
 
-def _items_of(parent: Tag) -> Iterator[Tag]:
-    """With those inside a wrapper, or inside an item that was left open."""
-    for child in parent.children:
-        if isinstance(child, Tag) and child.name not in {"ol", "ul", "menu", "template"}:
-            if child.name == "li":
-                yield child
-            yield from _items_of(child)
+def _is_misdecoded(content: bytes, html: str) -> bool:
+    """Docling believes any label, and guesses badly without one."""
+    if content.startswith(codecs.BOM_UTF8):
+        return False
+    harmless = _FIT_FOR_ASCII if html.isascii() else {b"utf-8"}
+    is_mislabelled = any(label.lower() not in harmless for label in _LABEL.findall(content))
+    return is_mislabelled or content != as_utf8(html)
 
 
-def _is_left_out(item: Tag) -> bool:
-    return item.has_attr("hidden") or bool(
-        re.search(r"(?i)display\s*:\s*none", str(item.get("style")))
-    )
+def _pass_for_a_plain_page(page: Element) -> None:
+    """Docling takes an annual report with inline XBRL for a file that needs its taxonomy."""
+    for root in page.child_elements():
+        kept = (each for each in root.attributes.items() if "/inlineXBRL" not in each[1])
+        root.attributes = dict(kept)
 
 
-def _integer(tag: Tag, name: str, default: int) -> int:
-    digits = re.match(r"\s*[-+]?[0-9]{1,9}(?![0-9])", str(tag.get(name)))
-    return int(digits[0]) if digits else default
+def _keep_what_follows_the_body(page: Element) -> None:
+    """A browser shows what stands outside the body too. Docling does only if there is none."""
+    bodies = list(page.elements("body"))
+    if bodies and (bodies[1:] or page.first_words(skipping={"head", "title", "body"})):
+        for body in bodies:
+            body.name, body.attributes = "div", {}
+        for title in page.elements("title"):
+            title.children = []
 
 
-def _style_of(tag: Tag) -> str | None:
-    stated = _LIST_STYLE.search(str(tag.get("style")))
-    return stated[1].lower() if stated else _TYPES.get(str(tag.get("type")))
-
-
-def _marker(count: int, style: str) -> str:
-    case, _, kind = style.partition("-")
-    if kind == "roman" and 0 < count < 4000:
-        return numeral(count, f"{case}Roman") or str(count)
-    if kind in {"alpha", "latin"} and count > 0:
-        letters = ""
-        while count:
-            count, letter = divmod(count - 1, 26)
-            letters = chr(ord("a") + letter) + letters
-        return letters.upper() if case == "upper" else letters
-    return str(count)
+def _wrap_many_breaks(page: Element) -> None:
+    """Docling looks each `<br>` up among its siblings, which takes quadratic time."""
+    for parent in page.elements():
+        breaks = [child for child in parent.child_elements() if child.name == "br"]
+        if len(breaks) > _MOST_BREAKS:
+            for each in breaks:
+                each.name, each.attributes, each.children = "span", {}, [Element("br")]

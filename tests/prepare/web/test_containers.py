@@ -1,0 +1,107 @@
+"""HTML is mended inside a book, a mail and a saved page too."""
+
+import base64
+import struct
+import zlib
+from email.message import EmailMessage
+
+import pytest
+
+from tests import documents
+from tests.prepare.packages import epub
+from tests.prepare.web.drafts import draft_of, prepared
+from trio_adapter.causes.notices import Lack
+
+PAGE = """<h1>10<sup>5</sup> śą</h1><p><input type="checkbox" checked> a\u200cb, 2<sup>3</sup></p>
+<table><tr><td>c<span hidden>SECRET</span></td><td>d</td></tr></table><footer>Foot</footer>"""
+
+
+def mail_of(html=None, charset="utf-8", text=None):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "a@example.org", "Fähre"
+    if text:
+        mail.set_content(text)
+    if html:
+        (mail.add_alternative if text else mail.set_content)(html, "html", charset)
+    return mail
+
+
+def saved_page(html, charset="utf-8"):
+    page = mail_of(html, charset)
+    page.make_related()
+    return page
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.epub", epub(PAGE)),
+        ("a.eml", bytes(mail_of(PAGE))),
+        ("a.eml", bytes(mail_of(PAGE.replace("\u200c", "&zwnj;"), "iso-8859-2"))),
+        ("a.mhtml", bytes(saved_page(PAGE))),
+        ("a.mht", bytes(saved_page(PAGE.replace("\u200c", "&zwnj;"), "cp1250"))),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_page_inside_another_file_is_indexed_as_it_is_shown(both, name, content):
+    indexed = both.index(content, name)
+    for owed in ("10<sup>5</sup> śą", "☒ a\u200cb, 2<sup>3</sup>", "Foot"):
+        assert owed in indexed.text
+    assert "SECRET" not in indexed.text
+    assert indexed.warnings == []
+
+
+def test_one_that_needs_no_edit_goes_byte_for_byte():
+    for name, content in [
+        ("a.epub", epub("<p>Fähre</p>")),
+        ("a.eml", bytes(mail_of("<p>Fähre</p>"))),
+        ("a.eml", bytes(mail_of(PAGE, text="Docling reads this instead."))),
+        ("a.mhtml", bytes(saved_page("<p>Fähre</p>"))),
+    ]:
+        assert prepared(content, name) == content, name
+
+
+def test_a_mail_tells_of_its_attachments(both):
+    mail = mail_of(text="See the list.")
+    mail.add_attachment(b"SECRET", "application", "pdf", filename="list.pdf")
+    indexed = both.index(bytes(mail), "a.eml")
+    assert (indexed.lines[-1], indexed.warnings) == ("See the list.", [Lack.ATTACHMENTS.value])
+
+
+def test_but_not_of_a_logo_or_a_signature():
+    mail = mail_of('<p>Hello</p><img src="cid:logo">')
+    mail.add_related(documents.picture().read(), "image", "png", cid="<logo>", disposition="inline")
+    mail.add_attachment(b"0", "application", "pkcs7-signature", filename="smime.p7s")
+    assert draft_of(bytes(mail), "a.eml").lacks == []
+
+
+def test_so_does_a_mail_that_outlook_has_saved():
+    def saved(entry):
+        return b"\xd0\xcf\x11\xe0".ljust(512, b"\0") + entry.encode("utf-16-le")
+
+    assert draft_of(saved("__attach_version1.0_#00000000"), "a.msg").lacks == [Lack.ATTACHMENTS]
+    assert draft_of(saved("__recip_version1.0_#00000000"), "a.msg").lacks == []
+
+
+def png_of(width, height):
+    """Only its header has that size."""
+    small = documents.picture().read()
+    header = b"IHDR" + struct.pack(">II", width, height) + small[24:29]
+    return small[:12] + header + zlib.crc32(header).to_bytes(4) + small[33:]
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("a.html", '<p>a</p><img src="{}"><img src="{}">'), ("a.md", "a\n\n![]({}) ![]({})")],
+)
+def test_a_huge_picture_costs_only_itself_and_is_told_of(both, name, form):
+    pictures = [png_of(20_000, 10_000), documents.picture().read()]
+    uris = [f"data:image/png;base64,{base64.b64encode(each).decode()}" for each in pictures]
+    indexed = both.index(form.format(*uris).encode(), name)
+    assert (indexed.lines, indexed.warnings) == (["a", "<picture>"], [Lack.HUGE_PICTURES.value])
+
+
+def test_so_it_is_in_a_saved_page():
+    page = saved_page('<p>a</p><img src="cid:x">')
+    page.add_related(png_of(20_000, 10_000), "image", "png", cid="<x>")
+    assert draft_of(bytes(page), "a.mhtml").lacks == [Lack.HUGE_PICTURES]

@@ -1,0 +1,97 @@
+"""Removes what is hidden for good, and shows what a control on the page opens.
+
+Docling drops a closed tab, and yet keeps whatever is hidden inside a table.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from trio_adapter.causes.notices import Lack
+from trio_adapter.prepare.draft import Draft
+from trio_adapter.prepare.web.tree import CELLS, ROW_GROUPS, Element
+
+_TABLE_PARTS = {"tr", *CELLS, *ROW_GROUPS}
+# These name the elements that a control opens. So does a link to "#name", or a string in a script.
+_NAMING_TARGETS = ["aria-controls", "aria-owns", "popovertarget", "commandfor"]
+_POINTING = re.compile(r"href|data-.*(?:target|toggle|tab|open).*|onclick")
+_TARGET = re.compile(r"""(?:^#?|['"]#?|,\s*#)([\w:.-]+)(?=$|['",])""")
+_PANEL = re.compile(r"(?i)\btabs?[-_]*(?:pane|content)|accordion")
+_TOGGLE = re.compile(r"(?i)accordion|collapsible|toggle")
+
+
+def is_hidden(element: Element) -> bool:
+    return (
+        "hidden" in element.attributes
+        or element.style("display") == "none"
+        or element.style("visibility") in {"hidden", "collapse"}
+        or element.style("opacity") == "0"
+    )
+
+
+def keep_what_can_be_seen(page: Element, draft: Draft) -> None:
+    _open_panels(page, draft.keeps_hidden)
+    for parent in page.elements():
+        if hidden := set(filter(is_hidden, parent.child_elements())):
+            if any(each.name in _TABLE_PARTS and each.first_words() for each in hidden):
+                draft.lacks.append(Lack.HIDDEN_CELLS)
+            for each in hidden:
+                each.children = []
+            gone = {each for each in hidden if not _keeps_its_place(each)}
+            parent.children = [child for child in parent.children if child not in gone]
+
+
+def _keeps_its_place(element: Element) -> bool:
+    is_removed = "hidden" in element.attributes or element.style("display") == "none"
+    return element.name in {"li", *CELLS} and not is_removed
+
+
+def _open_panels(page: Element, keeps_hidden_cells: bool) -> None:
+    """Only a control that can itself be seen, or be brought up, opens anything."""
+    # A script shows the whole page once it has loaded.
+    always = {"html", "body", *(_TABLE_PARTS if keeps_hidden_cells else [])}
+    targets: set[str] = set()
+    closed: dict[str, list[Element]] = defaultdict(list)  # by ID
+    seen = [page]
+    while seen:
+        element = seen.pop()
+        for target in _targets_of(element):
+            targets.add(target)
+            seen += map(_shown, closed.pop(target, []))
+        before = None
+        for child in element.child_elements():
+            if not is_hidden(child) and child.get("aria-hidden") != "true":
+                seen.append(child)
+            elif child.name in always or child.get("id") in targets or _is_a_panel(child, before):
+                seen.append(_shown(child))
+            else:
+                closed[child.get("id")].append(child)
+            before = child
+
+
+def _targets_of(control: Element) -> Iterator[str]:
+    for attribute, value in control.attributes.items():
+        if attribute in _NAMING_TARGETS:
+            yield from value.split()
+        elif _POINTING.fullmatch(attribute) and (attribute != "href" or value.startswith("#")):
+            yield from _TARGET.findall(value)
+
+
+def _is_a_panel(element: Element, before: Element | None) -> bool:
+    """Whether it says that it is one, or follows a button that says so."""
+    if element.get("role") == "tabpanel" or element.get("hidden").lower() == "until-found":
+        return True
+    if _PANEL.search(element.get("class")):
+        return True
+    return bool(before and any(map(_opens_the_next, [before, *before.child_elements()])))
+
+
+def _opens_the_next(control: Element) -> bool:
+    is_toggle = "aria-expanded" in control.attributes or _TOGGLE.search(control.get("class"))
+    return bool(is_toggle) and not is_hidden(control) and not any(_targets_of(control))
+
+
+def _shown(element: Element) -> Element:
+    for attribute in ("hidden", "aria-hidden", "style"):
+        element.attributes.pop(attribute, None)
+    return element

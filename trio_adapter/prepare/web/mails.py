@@ -1,0 +1,101 @@
+"""Mails, and web pages that a browser has saved in the same format."""
+
+import base64
+import email
+from contextlib import suppress
+from email.generator import BytesGenerator
+from email.message import Message
+from io import BytesIO
+
+from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Lack
+from trio_adapter.prepare.draft import Draft
+from trio_adapter.prepare.text.decoding import UNICODE_MARKS, is_text
+from trio_adapter.prepare.web import pages, pictures
+
+_OUTLOOK_ATTACHMENT = "__attach_version1.0_#".encode("utf-16-le")  # how its folder's name starts
+# A signature has nothing to read, and Docling reads an invitation.
+_NOT_MISSED = {
+    *("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature"),
+    *("text/calendar", "application/ics"),
+}
+
+
+def edit_mail(draft: Draft) -> None:
+    if not is_text(draft.content):
+        note_outlook_attachments(draft)
+        return
+    mail = email.message_from_bytes(draft.content)
+    if any(map(_is_attached, mail.walk())):
+        draft.lacks.append(Lack.ATTACHMENTS)
+    # Docling reads a mail's HTML only if it has no plain text, and then as Markdown.
+    if not any(_payload_of(part).strip() for part in _bodies(mail, "text/plain")):
+        _edit_pages(draft, mail, loses_formatting=True)
+
+
+def edit_saved_page(draft: Draft) -> None:
+    if not is_text(draft.content):
+        return
+    page = email.message_from_bytes(draft.content)
+    images = (part for part in page.walk() if part.get_content_maintype() == "image")
+    if any(pictures.is_huge(_payload_of(image)) for image in images):
+        draft.lacks.append(Lack.HUGE_PICTURES)
+    _edit_pages(draft, page, loses_formatting=False)
+
+
+def note_outlook_attachments(draft: Draft) -> None:
+    if _OUTLOOK_ATTACHMENT in draft.content:
+        draft.lacks.append(Lack.ATTACHMENTS)
+
+
+def _is_attached(part: Message) -> bool:
+    if part.get_content_type() in _NOT_MISSED:
+        return False
+    if part.get_content_disposition() == "attachment":
+        return True
+    is_in_the_text = part.get_content_maintype() == "image" and "Content-ID" in part
+    return not is_in_the_text and part.get_content_maintype() not in {
+        "text",
+        "multipart",
+        "message",
+    }
+
+
+def _bodies(message: Message, type_: str) -> list[Message]:
+    parts = (part for part in message.walk() if part.get_content_type() == type_)
+    return [part for part in parts if not _is_attached(part)]
+
+
+def _edit_pages(draft: Draft, message: Message, loses_formatting: bool) -> None:
+    is_edited = False
+    for part in _bodies(message, "text/html"):
+        with suppress(errors.UnknownEncoding):  # Docling still reads what it can of it.
+            html = pages.html_of(_with_its_label(part))
+            mended = pages.mended_html(html, draft, loses_formatting=loses_formatting)
+            if mended or not html.encode().endswith(_payload_of(part)):
+                _replace(part, pages.as_a_file(mended or html))
+                is_edited = True
+    if is_edited:
+        output = BytesIO()
+        BytesGenerator(output, mangle_from_=False, maxheaderlen=0).flatten(message)
+        draft.content = output.getvalue()
+
+
+def _payload_of(part: Message) -> bytes:
+    payload = part.get_payload(decode=True)
+    return payload if isinstance(payload, bytes) else b""
+
+
+def _with_its_label(part: Message) -> bytes:
+    """The part's header says what a page of its own would say in a tag."""
+    payload, charset = _payload_of(part), part.get_content_charset()
+    if not charset or payload.startswith(UNICODE_MARKS):
+        return payload
+    return b'<meta charset="%s">%s' % (charset.encode().replace(b'"', b""), payload)
+
+
+def _replace(part: Message, content: bytes) -> None:
+    del part["Content-Transfer-Encoding"]
+    part["Content-Transfer-Encoding"] = "base64"
+    part.set_param("charset", "utf-8")
+    part.set_payload(base64.encodebytes(content).decode())

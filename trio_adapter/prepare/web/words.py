@@ -1,0 +1,114 @@
+"""Keeps each word whole, and apart from its neighbours.
+
+Docling cuts a line into pieces wherever its formatting changes, and LightRAG puts a space between
+them. Everywhere else Docling runs the text together, even across a picture.
+"""
+
+import re
+
+from trio_adapter.prepare.web.tree import BLOCKS, CELLS, HEADINGS, Element, Text, tour
+from trio_adapter.stand_ins import JOINERS, STAND_INS
+
+_CUTTING = {"b", "strong", "i", "em", "u", "ins", "var", "code", "kbd", "samp"}
+_FORMATTING = {*_CUTTING, "font", "big", "small", "tt", "mark", "abbr", "cite", "dfn", "wbr"}
+_PARTING = {"s", "del", "img", "svg", "button", "input", "option", "textarea"}
+_ENDING_A_LINE = {*BLOCKS, *CELLS, "br", "caption", "title"}
+# Directly inside these, Docling does not overlook a line break of the source between two tags.
+_PARAGRAPHS = {"p", "li", "dt", "dd", *HEADINGS}
+_SCRIPTS = {"super": "sup", "sub": "sub"}
+
+# The adapter's recovery already closes the gap beside these.
+_OPENING = "([{\"'\u2018\u201c$\u20ac\u00a3"
+_CLOSING = ")]}\"'\u2019\u201d.,;:!?%"
+_JOINER_IN_A_WORD = re.compile(rf"(?<=[^\s{JOINERS}])[{JOINERS}]|[{JOINERS}](?=[^\s{JOINERS}])")
+
+
+def name_styled_text(page: Element) -> None:
+    """Docling knows raised and struck-out text only by the tags `sup`, `sub`, `s` and `del`."""
+    for element in page.elements("span", "strike"):
+        decoration = element.style("text-decoration") + element.style("text-decoration-line")
+        if element.name == "strike" or "line-through" in decoration:
+            element.name = "s"
+        else:
+            element.name = _SCRIPTS.get(element.style("vertical-align"), "span")
+
+
+def spell_out_raised_text(within: Element) -> None:
+    """For where Docling drops all formatting, which would make 105 of 10^5."""
+    for piece in within.elements("sup", "sub"):
+        if words := "".join(text.value for text in piece.texts()).strip():
+            piece.children = [Text(f"<{piece.name}>{words}</{piece.name}>")]
+            piece.name = "span"
+
+
+def disguise_joiners(page: Element) -> None:
+    for text in page.texts():
+        if not text.value.isascii():
+            text.value = _JOINER_IN_A_WORD.sub(lambda joiner: STAND_INS[joiner[0]], text.value)
+
+
+def join_and_part_words(page: Element) -> None:
+    before: Text | None = None  # the last text of this line
+    between: list[Element] = []  # the tags since then
+    was_joined = False
+    for node, _ in tour(page, skipping={"pre"}):
+        if isinstance(node, Element):
+            between.append(node)
+            if node.name in _ENDING_A_LINE:
+                before = None
+        elif node.value:
+            if not before or before.value[-1].isspace() or node.value[0].isspace():
+                was_joined = False
+            elif all(map(_only_formats, between)):
+                was_joined = was_joined or _cuts_a_word(before, between, node)
+                if was_joined:
+                    _move_first_word(node, before)
+            elif _must_part(before, between, node, was_joined):
+                before.value += " "
+            if node.value:
+                was_joined = False
+                before = node
+            between = []
+
+
+def keep_spaces_between_tags(page: Element) -> None:
+    """Docling overlooks white space that stands alone between two tags, if it has a line break."""
+    for parent in page.elements(skipping={"pre", "head", *_PARAGRAPHS}):
+        nodes = parent.children if parent.name not in {"pre", "head", *_PARAGRAPHS} else []
+        for left, gap, right in zip(nodes, nodes[1:], nodes[2:], strict=False):
+            is_a_break = isinstance(gap, Text) and gap.value.isspace() and "\n" in gap.value
+            if is_a_break and _is_inline(left) and _is_inline(right):
+                assert isinstance(gap, Text)
+                gap.value = " "
+
+
+def _is_inline(node: Element | Text) -> bool:
+    return isinstance(node, Text) or node.name in {*_FORMATTING, "span", "a", "label", "q", "s"}
+
+
+def _only_formats(element: Element) -> bool:
+    """A style sheet may give any other element a line of its own."""
+    return element.name in _FORMATTING and not any(map(element.get, ["class", "id", "style"]))
+
+
+def _cuts_a_word(before: Text, between: list[Element], after: Text) -> bool:
+    if not any(element.name in _CUTTING for element in between):
+        return False
+    ending, start = before.value.rsplit(maxsplit=1)[-1], after.value.split(maxsplit=1)[0]
+    return bool(ending.strip(_OPENING) and start.strip(_CLOSING))
+
+
+def _move_first_word(source: Text, target: Text) -> None:
+    word = source.value.split(maxsplit=1)[0]
+    target.value += word
+    source.value = source.value.removeprefix(word)
+
+
+def _must_part(before: Text, between: list[Element], after: Text, was_joined: bool) -> bool:
+    """A word that was just joined has lost the formatting that kept it from the next."""
+    if any(element.name in {"sup", "sub"} for element in between):
+        return False
+    is_set_apart = was_joined or any(
+        element.name in _PARTING or element.style("display") == "block" for element in between
+    )
+    return is_set_apart and before.value[-1] not in _OPENING and after.value[0] not in _CLOSING

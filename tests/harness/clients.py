@@ -8,7 +8,7 @@ import h11
 import trio
 import trio.testing
 
-from tests.harness.plan import FOREVER, NAME, VISIT
+from tests.harness.plan import FOREVER, LIGHTRAGS_FORM, VISIT
 from trio_adapter.causes import errors
 from trio_adapter.upstream.protocol import Document
 
@@ -28,19 +28,21 @@ class DirectClient:
     def __init__(self, world, visit):
         self._world, self._visit = world, visit
 
-    async def submit(self):
+    async def store(self, file):
         visit = self._visit
+        await file.write(0, [visit.content[:4]])
+        await self._world.sleep(visit.plan.upload_takes)
+        if visit.plan.upload_is_broken:
+            raise errors.BrokenForm
+        await file.write(4, [visit.content[4:]])
+        return Document(visit.name, file, [], visit.is_lightrags)
 
-        async def upload(file):
-            await file.write(0, [visit.content[:4]])
-            await self._world.sleep(visit.plan.upload_takes)
-            if visit.plan.upload_is_broken:
-                raise errors.BrokenForm
-            await file.write(4, [visit.content[4:]])
-            return Document(f"{NAME}.pdf", file, [])
+    async def deserves_patience(self):
+        return self._visit.is_patient
 
+    async def submit(self):
         try:
-            await self._world.jobs.submit(upload)
+            await self._world.jobs.submit(self)
         except (OSError, KeyError):  # the routes answer these with a 500
             raise errors.InternalError from None
 
@@ -85,8 +87,11 @@ class HttpClient:
 
     async def submit(self):
         visit = self._visit
-        head = f'--cut\r\nContent-Disposition: form-data; name="files"; filename="{NAME}.pdf"'
-        first = f"{head}\r\n\r\n".encode() + visit.content[:4]
+        opening = "--cut\r\nContent-Disposition: form-data; name="
+        fields = LIGHTRAGS_FORM.items() if visit.is_lightrags else []
+        head = "".join(f'{opening}"{name}"\r\n\r\n{value}\r\n' for name, value in fields)
+        head += f'{opening}"files"; filename="{visit.name}"\r\n\r\n'
+        first = head.encode() + visit.content[:4]
         rest = visit.content[4:] + (b"" if visit.plan.upload_is_broken else b"\r\n--cut--\r\n")
         headers = {
             "Content-Type": "multipart/form-data; boundary=cut",

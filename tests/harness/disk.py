@@ -28,6 +28,7 @@ class MemorySpool:
 class MemoryFolder:
     def __init__(self, spool, plan):
         self.upload, self.result = MemoryFile(self, "upload"), MemoryFile(self, "result")
+        self.prepared = MemoryFile(self, "prepared")
         self.deletions = []
         self.fault = None  # the one that has struck
         self.seconds_spent = 0
@@ -46,6 +47,14 @@ class MemoryFolder:
     async def inspect_upload(self, work):
         await self.step("inspect upload", 0)
         return work(io.BytesIO(self.upload.content))
+
+    async def inspect_result(self, work):
+        await self.step("inspect result", 0)
+        return work(lambda: Handle(self.result.content), lambda: None)
+
+    def check_room(self):
+        held = sum(bool(file.size) for file in (self.upload, self.prepared, self.result))
+        self._world.require(held <= 2, "a slot holds two files at most")
 
     async def edit_result(self, work):
         await self.step("check", self._plan.check_takes)
@@ -102,6 +111,7 @@ class MemoryFile:
     async def write(self, offset, pieces):
         await self._folder.step(f"write {self._name}")
         self.content[offset:] = b"".join(pieces)
+        self._folder.check_room()
 
 
 class Handle(io.RawIOBase):

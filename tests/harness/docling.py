@@ -14,6 +14,7 @@ from trio_adapter.upstream.credential import Credential
 
 RESULT_LIMIT = 2 * MIB
 RESTART_SECONDS = 3
+SLOW_TRIAL_SECONDS = 15
 
 
 @dataclass(eq=False)
@@ -58,13 +59,15 @@ class Docling:
         changes = [s.begins if s.what == leads else s.ends for s in self.spells_of(leads, follows)]
         return TOKEN + "+" * sum(moment <= trio.current_time() for moment in changes)
 
-    def note_sending(self, visit):
+    def note_sending(self, visit, is_the_copy):
         now, require = trio.current_time(), self.world.require
         if visit:
+            self.world.owed.check_sending(visit, is_the_copy)
             answers = visit.plan.answers
             visit.answer = answers[min(len(visit.attempts), len(answers) - 1)]
             visit.attempts.append(now)
-            require(len(visit.losses) < 3, "no document is lost more than three times")
+            visit.was_sent_into_an_outage = self.world.owed.is_known_to_be_out(visit)
+            visit.sent = visit.copy if is_the_copy else visit.content
         else:
             require(self.has_failed_a_call, "Docling gets no needless document")
             require(now >= max(self.trials[-1:], default=-1) + 1 - ROUNDING, "one trial a second")
@@ -84,7 +87,8 @@ class Docling:
             visit.failed_calls.append(trio.current_time())
 
     def begin_work(self, visit, timeout=FOREVER, starts=0):
-        now, answer = trio.current_time(), visit.answer if visit else Answer()
+        trial = Answer(after=SLOW_TRIAL_SECONDS * (self.world.scenery.trials == "slow"))
+        now, answer = trio.current_time(), visit.answer if visit else trial
         starts = max(now, starts)
         ends = starts + min(answer.after, timeout)
         work = Work(visit, answer, now, starts, ends, answer.after >= timeout)

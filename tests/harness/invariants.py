@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import trio
 
 from tests.harness.network import KEEP_ALIVE_SECONDS
-from tests.harness.owed import CHECK_SECONDS, NOTICE_SECONDS
+from tests.harness.owed import CHECK_SECONDS, NOTICE_SECONDS, PREPARE_SECONDS
 from tests.harness.plan import ROUNDING, VISIT
 from trio_adapter.jobs import registry
 from trio_adapter.jobs.job import Phase
@@ -15,6 +15,8 @@ from trio_adapter.settings import LONGEST_BACKOFF, Kind
 
 GRACE_SECONDS = 5
 DRAIN_SECONDS = 1
+PLACE_SECONDS = 3  # for which a job that is being prepared keeps its place in the queue
+IDLE_SECONDS = 10
 LONGEST_HOLD = 30  # for which a document that alone is in trouble may keep others waiting
 
 
@@ -49,7 +51,7 @@ class Invariants(Observer, trio.abc.Instrument):
             self._note_slot(visit, had_to_wait)
         finally:
             self._waiting.remove(visit)
-            longest = max(world.settings.adapter_admission_wait_seconds, 1)
+            longest = max(visit.slot_wait, 1)
             self._within(began, longest, "the wait for a slot ends at its deadline")
             self._within(self._overtaken.get(visit, math.inf), 0, "slots go in order")
 
@@ -74,7 +76,7 @@ class Invariants(Observer, trio.abc.Instrument):
             self._overtaken.setdefault(earlier, now)
         if had_to_wait and (visit.has_left or visit.patience.cancel_called):
             self.world.reach("a slot handed to a waiter that has left")
-        if had_to_wait and not self.world.settings.adapter_admission_wait_seconds:
+        if had_to_wait and not visit.slot_wait:
             self.world.reach("a submit that waits for a job that is leaving")
 
     def moved(self, job, left, seconds):
@@ -82,13 +84,19 @@ class Invariants(Observer, trio.abc.Instrument):
         world, now = self.world, trio.current_time()
         [visit] = [visit for visit in world.visits if visit.folder is job.folder]
         visit.job, visit.phase, visit.phases[job.phase] = job, job.phase, now
+        if left is Phase.PREPARING:
+            visit.preparation_ended = now
         if left is Phase.CONVERTING:
             visit.seconds_converting += seconds
-        if job.phase is Phase.QUEUED and left is Phase.UPLOADING:
+        if job.phase is Phase.PREPARING:
             visit.attended.append((-math.inf, now))
+        elif job.phase is Phase.READY:
+            world.owed.check_result(visit)
         elif job.phase is Phase.CONVERTING:
             if len(visit.losses) > visit.losses_seen:
                 visit.seconds_converting, visit.losses_seen = 0, len(visit.losses)
+            if visit.first_turn == math.inf:
+                self._check_order(visit)
             visit.first_turn = min(visit.first_turn, now)
         elif job.phase is Phase.DOWNLOADING:
             if now == visit.phases[Phase.READY] + world.settings.adapter_result_ttl_seconds:
@@ -111,6 +119,7 @@ class Invariants(Observer, trio.abc.Instrument):
                 if visit.phase not in {None, Phase.GONE}:
                     self._check_lateness(visit)
             self._check_queue(before)
+            self._check_preparers()
 
     def after_task_step(self, task):
         world = self.world
@@ -128,7 +137,7 @@ class Invariants(Observer, trio.abc.Instrument):
     def _check_lateness(self, visit):
         settings, phase = self.world.settings, visit.phase
         conversion = settings.inference_timeout_seconds
-        if settings.is_patient:  # the pause after a 429 or a refused connection does not count
+        if visit.is_patient:  # the pause after a 429 or a refused connection does not count
             is_local = settings.kind is Kind.LOCAL and self.world.docling.spells
             pauses = visit.heard.count(429) + visit.heard.count("refused") + 2 * bool(is_local)
             conversion += LONGEST_BACKOFF * pauses
@@ -142,25 +151,59 @@ class Invariants(Observer, trio.abc.Instrument):
         if phase in limits:
             start, seconds = limits[phase]
             self._within(visit.phases[start], seconds, f"{phase.name} ends at its deadline")
-        if Phase.QUEUED <= phase <= Phase.READY and not visit.polling and not visit.has_left:
-            seconds = settings.adapter_abandon_after_seconds or math.inf
-            self._within(visit.attended[-1][1], seconds, "an unattended job is abandoned")
+        if phase is Phase.PREPARING:
+            self._check_preparation(visit)
+        if Phase.PREPARING <= phase <= Phase.READY and not visit.polling and not visit.has_left:
+            self._within(
+                visit.attended[-1][1], visit.abandon_after, "an unattended job is abandoned"
+            )
         if phase is Phase.CLEANING:
             self.require(not visit.downloading or self.world.server, "no download outlives its job")
-        attempts = settings.adapter_upstream_max_attempts
+        attempts = visit.most_attempts or 30
         is_capped = visit.heard.count(429) <= attempts + len(visit.failed_calls)
         self.require(is_capped, "attempts are capped")
+
+    def _check_preparation(self, visit):
+        if visit.preparation_began is not None and not visit.is_prepared:
+            seconds = PREPARE_SECONDS + PLACE_SECONDS + visit.folder.seconds_spent
+            self._within(visit.preparation_began, seconds, "a preparation ends at its deadline")
+        if not visit.plan.preparation:
+            self._within(
+                visit.phases[Phase.PREPARING], PLACE_SECONDS, "no preparation holds others"
+            )
+
+    def _check_preparers(self):
+        for preparer in self.world.preparers.alive:
+            is_wanted = preparer.job is None or preparer.job.phase is Phase.PREPARING
+            self.require(is_wanted, "a preparer ends with its job's step")
+        busy = [v for v in self.world.visits if v.plan.preparation and Phase.PREPARING in v.phases]
+        if self.world.preparers.alive and all(v.phase > Phase.PREPARING for v in busy):
+            last = max(v.preparation_ended for v in busy)
+            self._within(last, IDLE_SECONDS, "an idle adapter has no preparer")
+
+    def _check_order(self, visit):
+        for other in self.world.visits:
+            if other.phase is Phase.PREPARING and other.job.number < visit.job.number:
+                waited = trio.current_time() - other.phases[Phase.PREPARING]
+                is_fair = waited >= PLACE_SECONDS - ROUNDING or not waited
+                self.require(is_fair, "a job that is being prepared keeps its place")
 
     def _check_queue(self, before):
         """Judges the time since `before`, in which nothing has moved."""
         world, settings = self.world, self.world.settings
-        waiting = [visit for visit in world.visits if visit.phase is Phase.QUEUED]
-        at_docling = [visit for visit in world.visits if visit.is_converting]
+        # A document that is converted takes no turn, however long its result is asked for.
+        unconverted = [visit for visit in world.visits if not visit.is_converted]
+        waiting = [visit for visit in unconverted if visit.phase is Phase.QUEUED]
+        at_docling = [visit for visit in unconverted if visit.is_converting]
         self.require(len(at_docling) <= settings.turns, "turns are limited")
         if not waiting:
             return
-        untried = min((v.job.number for v in waiting if v.first_turn == math.inf), default=math.inf)
-        is_fair = all(v.job.number < untried for v in at_docling)
+        is_fair = all(
+            other.job.number < visit.job.number or other.first_turn <= visit.preparation_ended
+            for visit in waiting
+            for other in at_docling
+            if visit.first_turn == math.inf
+        )
         self.require(is_fair, "turns go in order")
 
         # A document that was lost twice has Docling to itself, once the others there have ended.
@@ -171,7 +214,9 @@ class Invariants(Observer, trio.abc.Instrument):
         began, ends = world.owed.latest_outage()
         busy = (spell for spell in world.docling.spells_of("busy") if spell.begins <= self._now)
         ends = max([ends, *(spell.ends for spell in busy)])
-        due = max(free_since, ends + NOTICE_SECONDS, *map(self._may_hold_until, world.visits))
+        due = max(
+            free_since, ends + world.owed.notice_seconds, *map(self._may_hold_until, world.visits)
+        )
         rule = (
             "a recovered Docling is used in full" if began > -math.inf else "no job waits in vain"
         )
@@ -192,7 +237,9 @@ class Invariants(Observer, trio.abc.Instrument):
         if not visit.failed_calls:
             return 0
         last = visit.failed_calls[-1]
-        if len(visit.failed_calls) == 1:
+        if self.world.scenery.trials != "pass":
+            return last + self.world.owed.notice_seconds
+        if len(visit.failed_calls) == 1 or visit.is_converted:
             return last + NOTICE_SECONDS
         if visit.is_refused_alone and not self.world.docling.spells:
             last = visit.failed_calls[0]
@@ -224,6 +271,7 @@ class Invariants(Observer, trio.abc.Instrument):
         limit = GRACE_SECONDS + DRAIN_SECONDS * bool(world.server)
         self.require(took <= limit + ROUNDING, "a stop ends within its grace")
         self.require(not self._tasks, "no task outlives a stop")
+        self.require(not world.preparers.alive and not world.workers.alive, "nor does a child")
         undeletable = 0
         for visit in world.visits:
             if visit.slot_taken_at is not None and visit.slot_freed_at is None:

@@ -37,12 +37,12 @@ class Network(httpx.AsyncBaseTransport):
         docling, path = self._docling, request.url.path
         call = Call(self._world, request)
         if path in HEALTH_ROUTES:
-            if self._world.hides_health:
+            if self._world.scenery.hides_health:
                 return respond(503, PAGE)
         elif request.method == "POST":
             call.head = await anext(call.chunks, b"")
             call.visit = VISIT.get() if NAME.encode() in call.head else None
-            docling.note_sending(call.visit)
+            docling.note_sending(call.visit, is_the_copy=b'.html"' in call.head)
         elif work := docling.tasks.get(path.rpartition("/")[2]):
             call.visit, call.work = work.visit, work
 
@@ -50,6 +50,10 @@ class Network(httpx.AsyncBaseTransport):
             return await call.meet(spell.what)
         if call.head and (spell := docling.during("submits 500", "submits 502")):
             return call.swallow(int(spell.what[-3:]), PAGE)
+        if call.head and not call.visit and self._world.scenery.trials == "refused":
+            return respond(403, PAGE)
+        if call.head and not call.visit and self._world.scenery.trials == "hang":
+            await trio.sleep_forever()
         if call.head and call.visit and call.visit.answer.what == "blocked":
             call.fail()
             return respond(403, PAGE)
@@ -66,7 +70,7 @@ class Call:
         self._world = world
 
     async def meet(self, spell):
-        if spell == "down" and self._world.has_proxy:
+        if spell == "down" and self._world.scenery.has_proxy:
             spell = 503
         if spell in {403, 429}:
             self.fail(heard=spell)
@@ -91,7 +95,8 @@ class Call:
         self.lose()
         if self.visit:
             self.visit.pretended.add(status)
-            if self.head and not self.work and status != 400:  # 400 is Atlas's own
+            is_counted = self.head and not self.visit.was_sent_into_an_outage
+            if is_counted and not self.work and status != 400:  # 400 is Atlas's own
                 self.visit.losses[-1] = "on the way"
         return respond(status, form)
 
@@ -100,21 +105,34 @@ class Call:
         self.fail()
         if self.head and self.visit:
             self._world.docling.lose(self.visit)
+            if self.visit.was_sent_into_an_outage:  # which must cost it nothing
+                self.visit.losses.pop()
 
     def fail(self, heard=None):
         self._world.docling.note_failed_call(self.visit)
         if self.visit and heard and self.head:
             self.visit.heard.append(heard)
 
-    async def stall(self, seconds=FOREVER):
-        began = trio.current_time()
+    async def take_seconds(self, seconds):
+        """The call fails if the adapter does not wait that long."""
         if self.visit:
             self.visit.was_stalled = True
         try:
             await trio.sleep(seconds)
-        finally:
+        except trio.Cancelled:
             self.fail()
-            is_in_time = trio.current_time() <= began + STALL_SECONDS + ROUNDING
+            raise
+
+    async def stall(self, seconds=FOREVER):
+        """A result gets longer for its first byte each time."""
+        began, fetches = trio.current_time(), len(self.visit.fetches) if self.visit else 0
+        try:
+            await self.take_seconds(seconds)
+            self.fail()
+        finally:
+            is_in_time = (
+                trio.current_time() <= began + STALL_SECONDS * 2 ** max(fetches - 1, 0) + ROUNDING
+            )
             is_kernels = seconds == KEEP_ALIVE_SECONDS
             self._world.require(is_in_time or is_kernels, "a stall is broken off")
 

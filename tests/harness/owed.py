@@ -9,15 +9,19 @@ import math
 import trio
 
 from tests.harness.plan import FOREVER, ROUNDING
+from trio_adapter import metrics
 from trio_adapter.causes import errors
 from trio_adapter.jobs.job import Phase
 from trio_adapter.settings import Kind
 from trio_adapter.state import Mode
 
 NOTICE_SECONDS = 2  # within which Docling's return is noticed
-STRANGERS_WAIT = 10
+SLOW_NOTICE_SECONDS = 30  # where only a real document gets through
+UNTRUSTED_WAIT = 10
+FETCH_SECONDS = 60  # for which a finished result is asked for again
 POLL_DELAY = 1.1  # docling-serve is asked once a second at least
 CHECK_SECONDS = 300
+PREPARE_SECONDS = 180
 LOCAL_RESTART_SECONDS = 30
 
 # What may truly be said of a document that Docling has treated so, even once.
@@ -32,6 +36,7 @@ VERDICTS = {
 }
 # What a wrong address or an Atlas without a token gives, until Docling has once answered.
 MISTAKES = {200: errors.Unreachable, 404: errors.Unreachable, 503: errors.CredentialRefused}
+REFUSALS = {errors.CouldNotConvert, errors.TooLargeForDocling, errors.Blocked}
 LOSSES = {errors.Unreachable, errors.TaskForgotten, errors.WorkerDied, errors.InvalidResult}
 
 
@@ -64,7 +69,7 @@ class Owed:
             if other.slot_taken_at is not None
             and (other.slot_freed_at is None or other.slot_freed_at >= now)
         ]
-        patience = max(self.settings.adapter_admission_wait_seconds, visit.found_one_cleaning)
+        patience = max(visit.slot_wait, visit.found_one_cleaning)
         if visit.found_waiting >= 64:
             patience = 0
         return len(holders) >= self.settings.adapter_max_jobs and _has_passed(asked, patience)
@@ -99,11 +104,40 @@ class Owed:
             is_excused or is_slow or visit.plan.is_deaf, "a broken connection has a reason"
         )
 
+    def check_sending(self, visit, is_the_copy):
+        self.require(len(visit.losses) < 3, "no document is lost more than three times")
+        self.require(_has_passed(visit.may_send_again_at, 0), "Retry-After is honoured")
+        if visit.has_a_copy and is_the_copy:
+            self.require(visit.sent != visit.content, "the original is the last to be sent")
+        elif visit.has_a_copy and visit.sent != visit.content:
+            was_refused = {413, 500} & {*visit.heard, *visit.pretended} or visit.is_refused_alone
+            self.require(was_refused, "the original goes only after its copy was refused")
+        else:
+            self.require(not is_the_copy, "only a whole copy is sent")
+
+    def is_known_to_be_out(self, visit):
+        """The adapter has said so, or this document has met the very same outage before."""
+        began, ends = self.latest_outage()
+        has_met_it = any(began <= at < trio.current_time() < ends for at in visit.failed_calls)
+        is_waited_for = not self._was_not_waited_for(visit)
+        return metrics.OUTAGE._value.get() or (has_met_it and is_waited_for)
+
+    def check_result(self, visit):
+        is_warned = any("not prepared" in notice.sentence for notice in visit.job.notices)
+        is_right = visit.is_prepared and (visit.sent == visit.copy) == visit.has_a_copy
+        is_due = bool(visit.plan.preparation) and not is_right
+        self.require(is_warned == is_due, "a document that went unprepared says so, and no other")
+        if is_due and not visit.is_prepared and visit.plan.preparation.what in {"edits", "leaves"}:
+            took = visit.plan.preparation.after + visit.folder.seconds_spent
+            self.require(took >= PREPARE_SECONDS, "a preparation gets its time")
+
     def check_outcome(self, visit, last_phase):
         settings, error = self.settings, visit.job.error
         if error is None:
             return self._note_delivery(visit)
         if error in self._doclings_doing(visit):
+            had_a_spare = visit.sent == visit.copy and visit.folder.upload.size
+            self.require(not (error in REFUSALS and had_a_spare), "preparing costs no document")
             return None
         phases, fault = visit.phases, visit.folder.fault
         reasons = {
@@ -129,6 +163,7 @@ class Owed:
                 )
             ),
             errors.TimedOut: lambda: self._was_slow(visit, last_phase),
+            errors.UnknownEncoding: lambda: visit.plan.preparation.what == "verdict",
             errors.OutOfSpace: lambda: fault == "full",
             errors.InternalError: lambda: fault in {"error", "bug"},
         }
@@ -145,6 +180,13 @@ class Owed:
             and self.settings.kind is Kind.LOCAL,
             "a task taken up again after an outage": visit.failed_calls
             and len(visit.attempts) == 1,
+            "a delivery of the original after its copy": visit.has_a_copy
+            and visit.sent == visit.content,
+            "a delivery after a preparer's crash": visit.plan.preparation
+            and visit.plan.preparation.what == "crashes",
+            "a delivery past a gate that no trial opens": visit.failed_calls
+            and self.world.scenery.trials == "refused",
+            "a result that is fetched on a third try": len(visit.fetches) >= 3,
             "a delivery during a hand-over": self.world.state.mode is Mode.HANDING_OVER,
         }.items():
             if is_reached:
@@ -162,7 +204,7 @@ class Owed:
 
     def _was_left(self, visit):
         """A poll that begins on the very tick of the deadline may come too late."""
-        now, seconds = trio.current_time(), self.settings.adapter_abandon_after_seconds or FOREVER
+        now, seconds = trio.current_time(), visit.abandon_after
         last = max(ended for began, ended in visit.attended if began < now)
         return all(began == now for began in visit.polling) and _has_passed(last, seconds)
 
@@ -170,12 +212,16 @@ class Owed:
         if last_phase is Phase.CHECKING:
             is_due = _has_passed(visit.phases[Phase.CHECKING], CHECK_SECONDS)
             return is_due and visit.folder.seconds_spent >= CHECK_SECONDS
-        timeout, work = self.settings.inference_timeout_seconds, visit.work
-        needed = (work.ends - work.began if work else 0) + visit.folder.seconds_spent + POLL_DELAY
+        timeout = self.settings.inference_timeout_seconds
+        works = [work for work in self.world.docling.works if work.visit is visit]
+        needed = visit.folder.seconds_spent + POLL_DELAY
+        for work in works[-2:] if visit.has_a_copy else works[-1:]:
+            needed += work.ends - work.began + POLL_DELAY * visit.has_a_copy
         was_held_up = (
             visit.was_stalled
             or 429 in visit.heard
             or (visit.failed_calls and self._was_not_waited_for(visit))
+            or self.world.docling.spells_of("flaky polls")
             or self._had_no_worker(since=visit.first_turn)
         )
         return visit.seconds_converting >= timeout - ROUNDING and (needed >= timeout or was_held_up)
@@ -188,14 +234,12 @@ class Owed:
         if {400, 408} & visit.pretended:
             of_a_loss |= {errors.TimedOut}
 
-        if visit.is_refused_alone:
+        if visit.is_refused_alone and (not visit.is_converted or self._was_asked_for_long(visit)):
             self.world.reach("a document that alone is refused")
             causes |= {errors.Blocked, errors.Unreachable} if self._is_out(0) else {errors.Blocked}
-            causes |= {errors.InvalidResult} if "cut" in heard else set()
-        at_docling = [loss for loss in visit.losses if loss != "on the way"]
-        if len(at_docling) >= 2 and at_docling[-1] == "alone":
-            self.world.reach("a document lost twice")
-            causes |= of_a_loss
+            causes |= {errors.InvalidResult} if {"cut", "garbage"} & {*heard} else set()
+        elif visit.is_converted and self._was_asked_for_long(visit):
+            causes |= {errors.Blocked} if self.world.docling.spells_of("flaky fetches") else set()
         if visit.met_another_token and settings.api_token_file is None:
             causes |= {errors.CredentialRefused}
 
@@ -206,11 +250,12 @@ class Owed:
         )
         is_one_spell &= set(visit.losses) == {"on the way"}  # then it is an outage, and no more
         if len(visit.losses) == 3 and visit.losses[-1] != "in company" and not is_one_spell:
+            self.world.reach("a document lost three times")
             causes |= of_a_loss
-        if visit.failed_calls and self._is_a_stranger(visit.failed_calls[-1]):
+        if visit.failed_calls and self._is_untrusted(visit, visit.failed_calls[-1]):
             causes |= {MISTAKES[status] for status in visit.pretended if status in MISTAKES}
         refusals = heard.count("refused") * self._was_not_waited_for(visit)
-        if heard.count(429) + refusals >= settings.adapter_upstream_max_attempts:
+        if self._has_had_its_attempts(visit, heard.count(429) + refusals):
             causes |= {errors.Busy, errors.Unreachable} if refusals else {errors.Busy}
         if "vanished" in heard and self._was_not_waited_for(visit):
             causes |= {errors.Unreachable}
@@ -218,23 +263,39 @@ class Owed:
             causes |= of_a_loss | {errors.CredentialRefused}
         if settings.kind is Kind.LOCAL:
             return causes | ({errors.Unreachable} if self._had_no_worker() else set())
-        if self._is_out(self.outage_wait(trio.current_time()) or FOREVER):
+        if self._is_out(self.outage_wait(visit, trio.current_time()) or FOREVER):
             self.world.reach("an outage longer than the wait")
             causes |= {errors.Unreachable}
             if self.world.docling.spells_of("new token", "new file", 403):
                 causes |= {errors.CredentialRefused}
         return causes
 
-    def outage_wait(self, moment):
-        wait = self.settings.adapter_outage_wait_seconds
-        return min(wait, STRANGERS_WAIT) if self._is_a_stranger(moment) else wait
+    def _was_asked_for_long(self, visit):
+        return len(visit.fetches) >= 3 and _has_passed(visit.fetches[0], FETCH_SECONDS)
 
-    def _is_a_stranger(self, moment):
-        return moment <= self.world.docling.first_answer and not self.settings.is_patient
+    def _has_had_its_attempts(self, visit, count):
+        if visit.most_attempts:
+            return count >= visit.most_attempts
+        # The first pause here is under the second that Atlas asks for.
+        return count >= 3 and _has_passed(
+            visit.attempts[0], self.settings.inference_timeout_seconds - 1
+        )
+
+    def outage_wait(self, visit, moment):
+        wait = self.settings.adapter_outage_wait_seconds
+        return min(wait, UNTRUSTED_WAIT) if self._is_untrusted(visit, moment) else wait
+
+    def _is_untrusted(self, visit, moment):
+        """Whether the address may be mistyped, for all that this client is owed."""
+        return moment <= self.world.docling.first_answer and not visit.is_patient
 
     def _was_not_waited_for(self, visit):
         is_off = not self.settings.adapter_outage_wait_seconds
-        return is_off or self._is_a_stranger(min(visit.failed_calls, default=FOREVER))
+        return is_off or self._is_untrusted(visit, min(visit.failed_calls, default=FOREVER))
+
+    @property
+    def notice_seconds(self):
+        return NOTICE_SECONDS if self.world.scenery.trials == "pass" else SLOW_NOTICE_SECONDS
 
     def _had_no_worker(self, since=None):
         """Workers that cannot start are tried again after growing pauses."""
@@ -254,9 +315,10 @@ class Owed:
         docling, began, ends = self.world.docling, -FOREVER, -FOREVER
         # A token file that is missing does harm only while it hides a new token.
         harmless = {"busy"} if docling.spells_of("new token", "new file") else {"busy", "no file"}
+        harmless |= {"flaky polls", "flaky fetches"}
         for spell in sorted(docling.spells, key=lambda spell: spell.begins):
             if spell.what not in harmless and spell.begins <= trio.current_time():
-                began = began if spell.begins <= ends + NOTICE_SECONDS else spell.begins
+                began = began if spell.begins <= ends + self.notice_seconds else spell.begins
                 ends = max(ends, spell.ends)
         return began, ends
 

@@ -13,6 +13,18 @@ CONTENT = b"SECRET-content"
 SECRETS = f"{TOKEN} {NAME} {CONTENT}"  # what a careless library would put in an exception
 
 DISK_STEPS = ("create", "write upload", "read upload", "write result", "check", "read result")
+# The fields that LightRAG sends before its file.
+LIGHTRAGS_FORM = {
+    "pipeline": "standard",
+    "target_type": "zip",
+    "image_export_mode": "referenced",
+    "to_formats": "json",
+    "do_ocr": "true",
+    "force_ocr": "true",
+    "ocr_engine": "auto",
+    "ocr_preset": "auto",
+    "do_formula_enrichment": "false",
+}
 
 # A job inherits its submitter's context, so the fakes can tell whose job is calling.
 VISIT = ContextVar("visit")
@@ -30,6 +42,7 @@ class Answer:
     "dies"      the conversion is lost: Atlas's connection drops, docling-serve's worker is killed
     "kills"     the document takes all of Docling down for a while
     "no result" a proxy answers 500 in place of the result
+    "slow result" the first byte of the result comes after 35 s, on each fetch
     "cut"       the result ends early
     "endless"   the result never ends
     "garbage"   the result is no zip
@@ -40,6 +53,22 @@ class Answer:
     what: int | str = 200
     after: float = 0  # spent converting
     retry_after: float | None = None
+    gives_a_date: bool = False  # in Retry-After
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What the child does with a document that is no PDF.
+
+    "edits"     it writes a copy
+    "leaves"    the file needs no edit
+    "crashes"   it dies, with half a copy written
+    "outgrows"  the copy passes the size limit
+    "verdict"   it finds that no Docling could read the file
+    """
+
+    what: str = "edits"
+    after: float = 0
 
 
 @dataclass(frozen=True)
@@ -59,6 +88,7 @@ class Spell:
     "stalls uploads", "stalls fetches"   the transfer hangs
     ("polls", 502), ("fetches", "cut")   only that route of docling-serve fails; see `TASK_FAULTS`
     "flaky polls"  a proxy answers 502 to the polls for users' documents, and to no others
+    "flaky fetches"   the same for their results
     "new token"    Docling changes its token at the beginning, and the file follows at the end
     "new file"     the file changes first, and Docling follows
     "no file"      the token file is missing or empty
@@ -100,12 +130,14 @@ class Plan:
     """One document's journey. The defaults are a journey on which nothing takes time or fails."""
 
     arrives: float = 0
+    is_lightrags: bool = False
     upload_takes: float = 0
     upload_is_broken: bool = False
     leaves_after: float = FOREVER  # disconnects before its submit is answered
     # Disconnects between two steps of the scheduler, counted from the moment it is given its slot.
     leaves_after_steps: int | None = None
     is_deaf: bool = False  # over HTTP, it does not read the answer to its submit
+    preparation: Preparation | None = None  # a PDF has none
     answers: tuple[Answer, ...] = (Answer(),)  # one for each sending; the last repeats
     check_takes: float = 0
     disk_takes: float = 0  # for each read and write

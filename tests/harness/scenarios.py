@@ -17,6 +17,7 @@ from tests.harness.plan import (
     Download,
     Plan,
     Poll,
+    Preparation,
     Spell,
     converts_in,
 )
@@ -32,7 +33,6 @@ DEADLINES = {
     "adapter_result_ttl_seconds": 6,
     "adapter_download_timeout_seconds": 4,
     "adapter_upstream_backoff_seconds": 0.25,
-    "adapter_upstream_max_attempts": 3,
 }
 MOMENTS = [0, 1, 2, 3, 4, 6, 8, 10]
 DURATIONS = [1, 2, 4, FOREVER]
@@ -42,7 +42,7 @@ SETTLING_TIME = 100
 BATCH = 3
 
 BAD_ANSWERS = [
-    *(400, 401, 408, 413, 429, 500, 502, 503, 504, "blocked", "no result"),
+    *(400, 401, 408, 413, 429, 500, 502, 503, 504, "blocked", "no result", "slow result"),
     *("refused", "stalls", "dies", "kills", "cut", "endless", "garbage", "outgrows", "bug"),
 ]
 FAULTS_BY_STEP = [
@@ -52,17 +52,30 @@ FAULTS_BY_STEP = [
     [{"leaves_after_steps": steps} for steps in [0] * 20 + [*range(60)]],
     [{"answers": (Answer(what, after),)} for what in BAD_ANSWERS for after in (0, 2)],
     [{"answers": (Answer(what, 1), Answer(after=2))} for what in BAD_ANSWERS],
-    [{"answers": (Answer(429, retry_after=pause), Answer(after=2))} for pause in (None, 2, 8)],
+    [
+        {"answers": (Answer(429, 0, pause, gives_a_date), Answer(after=2))}
+        for pause in (None, 2, 8)
+        for gives_a_date in (False, True)
+    ],
+    [{"answers": (Answer(what, 1), Answer("dies", 1), Answer())} for what in ("dies", 502)],
     [
         {"answers": (Answer(what, 1), *then)}
         for what in ("kills", "dies")
         for then in ([], [Answer()])
+    ],
+    [
+        {"preparation": Preparation(), "answers": (*refusals, Answer(after=2))}
+        for refusals in ([Answer(500, 1)], [Answer(413)], [Answer("blocked")] * 3)
     ],
     [{"answers": converts_in(seconds)} for seconds in (8, FOREVER)],
     [{"check_takes": seconds} for seconds in (*DURATIONS, 301)] + [{"disk_takes": 0.5}] * 4,
     [{"disk_fault": (s, f)} for s in DISK_STEPS for f in ("full", "error", "bug", 6, FOREVER)],
     [{"deletion_takes": seconds} for seconds in (0.5, 1, 2)],
     [{"deletion_fails": times} for times in (1, 3, FOREVER)],
+]
+PREPARATIONS = [
+    *(Preparation("edits", seconds) for seconds in (0, 0, 1, 1, 2, 4, 179, 180, FOREVER)),
+    *(Preparation(what, 1) for what in ("leaves", "crashes", "outgrows", "verdict")),
 ]
 ACTIONS_BY_KIND = [
     [Download(at, polls_first=True) for at in (0, 6)],
@@ -76,6 +89,7 @@ SPELLS = [
     *("down", "down", "cut off", "vanished", "resets", "busy"),
     *("down", "submits 500", "submits 502", "late uploads", *PROXY_ANSWERS),
     *("stalls uploads", "stalls fetches", ("polls", "stalls"), ("polls", 502), ("fetches", 500)),
+    *("flaky fetches", "flaky fetches"),
 ]
 TOKEN_SPELLS = ["new token", "new file", "no file"]
 
@@ -103,9 +117,13 @@ def draw(seed):
         details = {"answers": converts_in(pick([0, 1, 2, 4])), "then": LIKE_LIGHTRAG}
         for fault in a_few_of(FAULTS_BY_STEP, [0, 0, 1, 1, 2]):
             details |= fault
+        if options["trials"] != "pass":  # nothing could tell its own trouble from an outage
+            details["answers"] = converts_in(pick([0, 1, 2, 4]))
+        if chance.random() < 0.3:
+            details["preparation"] = pick(PREPARATIONS)
         if chance.random() < 0.35:
             details["then"] = tuple(a_few_of(ACTIONS_BY_KIND, [0, 1, 2, 3]))
-        return Plan(arrives=pick(MOMENTS), **details)
+        return Plan(arrives=pick(MOMENTS), is_lightrags=chance.random() < 0.4, **details)
 
     ending = pick(["heals"] * 11 + ["stops"] * 3 + ["crashes", "hands over", "hands over"])
     kind = pick([Kind.ATLAS] * 3 + [Kind.DOCLING_SERVE] * 2 + [Kind.LOCAL])
@@ -115,15 +133,17 @@ def draw(seed):
         "hides_health": chance.random() < 0.15,
         "serve_workers": pick([1, 2, 1000]),
         "engine": pick(["rq", "ray"]),
-        "patient": chance.random() < 0.3,
+        "patient": chance.random() < 0.1,
+        "trials": pick(["pass"] * 12 + ["refused", "refused", "slow", "hang"]),
         "token_file": chance.random() < 0.4,
         "adapter_upstream_kind": kind,
         "adapter_max_jobs": pick([1, 2, 3, 4]),
         "concurrency": pick([1, 1, 2, 3]),
         # The longer one outlasts a stall, so that a stall is no excuse.
         "inference_timeout_seconds": pick([8, 40]),
-        "adapter_admission_wait_seconds": pick([0, 4, 10, 100]),
-        "adapter_abandon_after_seconds": pick([0, 0, 0, 2, 4]),
+        "adapter_admission_wait_seconds": pick([None, None, 0, 4, 10, 100]),
+        "adapter_abandon_after_seconds": pick([None, None, 0, 2, 4]),
+        "adapter_upstream_max_attempts": pick([None, 3]),
         "adapter_outage_wait_seconds": pick([0, 6, 16, 16, 45]),
     }
     kinds = ["down"] if kind is Kind.LOCAL else SPELLS + TOKEN_SPELLS * 3 * options["token_file"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from email.utils import formatdate
 
 import httpx
 import trio
@@ -10,6 +11,7 @@ from tests.harness.network import BREAKS_CALLS, PAGE, Body, respond
 from tests.harness.plan import NAME, ROUNDING, SECRETS
 
 TASK_FAULTS = (200, 400, 401, 404, 429, 500, 502, 503, 504, "refused", "stalls", "cut")
+SLOW_RESULT_SECONDS = 35
 DEAD_WORKER = {
     "rq": {"error_message": "Worker heartbeat expired", "failure": None},
     "ray": {"error_message": SECRETS, "failure": {"retryable": True}},
@@ -38,7 +40,7 @@ class Server:
                 visit.heard.append(429)
             else:
                 self.world.reach("a trial finds Docling busy")
-            return self.answer(429, Retry_After=visit and visit.answer.retry_after)
+            return self.answer(429, **self._asking_for_a_pause(visit))
         if what in {"refused", "bug", 401, 408, 502, 503}:
             return await self.misbehave(call, what)
         if what == "stalls" or self.docling.during("stalls uploads"):
@@ -48,11 +50,20 @@ class Server:
         if visit:
             stored = re.search(rb"octet-stream\r\n\r\n(.*)\r\n--", body, re.DOTALL)[1]
             is_whole = len(body) == int(call.request.headers["Content-Length"])
-            self.world.require(is_whole and stored == visit.content, "Docling gets what was sent")
+            self.world.require(is_whole and stored == visit.sent, "Docling gets what was sent")
         if what == 413:
             visit.heard.append(413)
             return self.answer(413)
         return await self.convert(call, body)
+
+    def _asking_for_a_pause(self, visit):
+        seconds = visit and visit.answer.retry_after
+        if isinstance(seconds, int):
+            visit.may_send_again_at = trio.current_time() + min(seconds, 60)
+        if seconds and visit.answer.gives_a_date:
+            now = 2_000_000_000
+            return {"Date": formatdate(now, usegmt=True), "Retry_After": formatdate(now + seconds)}
+        return {"Retry_After": seconds}
 
     def is_full(self, visit):
         return self.docling.during("busy")
@@ -114,7 +125,7 @@ class Atlas(Server):
         running = self.docling.running()
         if len(running) >= settings.turns and visit:
             # Atlas converts on after a lost call. With one turn, the adapter can wait for that.
-            wait = self.world.owed.outage_wait(now) if settings.turns == 1 else 0
+            wait = self.world.owed.outage_wait(visit, now) if settings.turns == 1 else 0
             is_excused = any(
                 now >= work.lost_at + (wait if work.lost_at < work.visit.ended_at else 0)
                 or work.lost_at <= now >= work.visit.ended_at < work.lost_at + 90 + ROUNDING
@@ -145,7 +156,7 @@ class Atlas(Server):
             return call.swallow(500, PAGE)
         if what in {500, 504}:
             visit.heard.append(what)
-            if self.world.hides_health:  # then nothing tells this from a gateway's answer
+            if self.world.scenery.hides_health:  # then nothing tells this from a gateway's answer
                 call.lose()
                 return respond(what)
             return self.answer(what)
@@ -156,7 +167,7 @@ class DoclingServe(Server):
     async def convert(self, call, body):
         timeout = re.search(rb'"document_timeout"\r\n\r\n(.*)\r', body)
         ahead = sorted(work.ends for work in self.docling.running())
-        workers = self.world.serve_workers
+        workers = self.world.scenery.serve_workers
         starts = ahead[-workers] if len(ahead) >= workers else 0
         task_id = f"{NAME}-{len(self.docling.tasks)}"
         self.docling.tasks[task_id] = self.begin_work(
@@ -172,7 +183,7 @@ class DoclingServe(Server):
         route = "polls" if is_poll else "fetches"
         if spell := docling.during(*((route, fault) for fault in TASK_FAULTS)):
             return await self.misbehave(call, spell.what[1])
-        if visit and is_poll and docling.during("flaky polls"):
+        if visit and docling.during(f"flaky {route}"):
             return call.swallow(502, PAGE)
         if not work or docling.forgets_at(work) <= now:
             if visit:
@@ -182,6 +193,8 @@ class DoclingServe(Server):
         if not is_poll:
             if now < work.ends:
                 return self.answer(404)
+            if what == "slow result":
+                await call.take_seconds(SLOW_RESULT_SECONDS)
             return call.swallow(500, PAGE) if what == "no result" else self.result(call)
         if now < work.starts and visit:
             self.world.reach("a task that is pending at docling-serve")
@@ -189,7 +202,7 @@ class DoclingServe(Server):
             return self._status(task_status="pending" if now < work.starts else "started")
         if what == "dies":
             docling.lose(visit, work.ends)
-            return self._status(task_status="failure", **DEAD_WORKER[self.world.engine])
+            return self._status(task_status="failure", **DEAD_WORKER[self.world.scenery.engine])
         if what in {500, 504}:
             visit.heard.append(500)
             return self._status(task_status="failure", error_message=SECRETS)

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.trio(run=run_in_virtual_time)
 
 @pytest.fixture(params=[Kind.ATLAS, Kind.DOCLING_SERVE])
 def open_remote(request):
-    return partial(open_world, adapter_upstream_kind=request.param, patient=True)
+    return partial(open_world, adapter_upstream_kind=request.param, lightrag=True)
 
 
 def send(world, arrives=0, answers=None):
@@ -48,10 +48,10 @@ async def test_an_outage_ends_though_the_proxy_hides_the_health_route(open_remot
         assert corrupt.job.error is errors.CouldNotConvert
 
 
-@pytest.mark.parametrize("patient", [False, True])
+@pytest.mark.parametrize("lightrag", [False, True])
 @pytest.mark.parametrize("what", ["new file", "new token"])
-async def test_the_token_may_rotate_before_the_first_document(open_remote, what, patient):
-    options = {"token_file": True, "patient": patient, "adapter_max_jobs": 6}
+async def test_the_token_may_rotate_before_the_first_document(open_remote, what, lightrag):
+    options = {"token_file": True, "lightrag": lightrag, "adapter_max_jobs": 6}
     async with open_remote(spells=[Spell(what, 0, 5)], **options) as world:
         assert await all_of_a_queue_arrive(world)
 
@@ -135,7 +135,7 @@ async def test_doclings_own_verdict_needs_no_trial(open_remote):
 
 @pytest.mark.parametrize("what", [404, "maintenance"])
 async def test_a_mistyped_address_that_answers_fails_a_document_at_once(open_remote, what):
-    async with open_remote(spells=[Spell(what, 0, 1000)], patient=False) as world:
+    async with open_remote(spells=[Spell(what, 0, 1000)], lightrag=False) as world:
         document = send(world)
         await world.at(0)
         assert (document.job.error, world.docling.trials) == (errors.Unreachable, [])
@@ -164,7 +164,7 @@ async def test_a_long_conversion_that_a_proxy_cuts_short_is_not_made_a_third_tim
 
 
 async def test_a_rate_limit_gets_its_pauses_and_no_trial_uses_up_what_it_allows(open_remote):
-    async with open_remote(spells=[Spell(429, 0, 5)], patient=False) as world:
+    async with open_remote(spells=[Spell(429, 0, 5)], lightrag=False) as world:
         document = send(world)
         await world.at(15)
         assert (document.attempts, world.docling.trials) == ([0, 2, 12], [])

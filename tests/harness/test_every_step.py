@@ -29,7 +29,7 @@ def at_every_step(main, *arguments):
 def test_a_disconnect_at_any_step_leaves_nothing_and_the_next_document_arrives(kind):
     async def main(step):
         options = {"adapter_max_jobs": 1, "adapter_upstream_kind": kind}
-        async with open_world(http=True, patient=True, **options) as world:
+        async with open_world(http=True, lightrag=True, **options) as world:
             first = world.send(LIGHTRAGS)
             AtStep(step, first.leave)
             await first.is_over.wait()

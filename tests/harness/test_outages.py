@@ -130,14 +130,14 @@ async def test_an_endpoint_that_has_never_answered_fails_in_about_12_seconds(
 
 
 async def test_a_patient_adapter_waits_for_a_docling_that_has_never_answered(open_remote):
-    async with open_remote(spells=[Spell("down", 0, 500)], patient=True) as world:
+    async with open_remote(spells=[Spell("down", 0, 500)], lightrag=True) as world:
         document = world.send(then=LIKE_LIGHTRAG)
         await world.at(502)
         assert document.is_delivered
 
 
 async def test_a_patient_adapter_outlasts_another_callers_whole_conversion():
-    async with open_world(spells=[Spell("busy", 0, 900)], patient=True) as world:
+    async with open_world(spells=[Spell("busy", 0, 900)], lightrag=True) as world:
         document = world.send(answers=converts_in(899), then=LIKE_LIGHTRAG)
         await world.at(1900)
         assert document.is_delivered

@@ -6,7 +6,7 @@ from functools import cache
 import trio
 
 from tests.harness.clients import DirectClient, Disconnected, HttpClient
-from tests.harness.plan import CONTENT, ROUNDING, VISIT, Cancel, Download, Poll
+from tests.harness.plan import CONTENT, NAME, ROUNDING, VISIT, Cancel, Download, Poll
 from tests.peers.docling import zip_of
 from trio_adapter.causes import errors
 from trio_adapter.jobs.job import Phase
@@ -37,6 +37,10 @@ class Visit:
     def __init__(self, world, plan, number):
         self.plan = plan
         self.content = CONTENT + b" %d" % number
+        self.copy = b"prepared " + self.content
+        self.name = f"{NAME}.docx" if plan.preparation else f"{NAME}.pdf"
+        self.is_lightrags = plan.is_lightrags or world.scenery.lightrag
+        self.is_patient = self.is_lightrags or world.scenery.patient
         self.expected_result = _result_of(number)
         self.client = (HttpClient if world.server else DirectClient)(world, self)
         self.has_slot, self.is_over = trio.Event(), trio.Event()
@@ -58,11 +62,16 @@ class Visit:
         self.slot_asked_at = self.slot_taken_at = self.slot_freed_at = None
         self.phase, self.phases = None, {}  # when each last began
         self.found_one_cleaning, self.found_waiting = False, 0  # as it asked for a slot
+        self.preparation_began = self.preparation_ended = None
+        self.is_prepared = False
         self.first_turn = math.inf
         self.seconds_converting = 0  # since Docling last lost it
 
         # What Docling saw and did.
         self.answer = self.work = None
+        self.sent = None  # the content of its latest sending
+        self.may_send_again_at = 0
+        self.was_sent_into_an_outage = False  # one that the adapter knew of
         self.attempts, self.upstream_polls, self.fetches = [], [], []
         self.heard, self.failed_calls = [], []
         self.pretended = set()  # status codes that came in place of its result
@@ -80,6 +89,33 @@ class Visit:
         if not self._world.jobs.knows(self.job.id):
             return "gone"
         return self.job.failure or self.job.status
+
+    @property
+    def slot_wait(self):
+        given = self._world.settings.adapter_admission_wait_seconds
+        return (100 if self.is_patient else 0) if given is None else given
+
+    @property
+    def abandon_after(self):
+        given = self._world.settings.adapter_abandon_after_seconds
+        return ((60 if self.is_patient else 0) if given is None else given) or math.inf
+
+    @property
+    def most_attempts(self):
+        """None if they are owed for as long as a conversion may take."""
+        settings = self._world.settings
+        outlasts = self.is_patient and settings.kind is not Kind.LOCAL
+        return settings.adapter_upstream_max_attempts or (None if outlasts else 3)
+
+    @property
+    def has_a_copy(self):
+        return self.is_prepared and self.plan.preparation.what == "edits"
+
+    @property
+    def is_converted(self):
+        """docling-serve has finished its task, and is free for another."""
+        is_fetched = self.fetches and self.fetches[-1] >= self.attempts[-1]
+        return bool(is_fetched) and self.work.ends <= self.fetches[-1] < self.work.lost_at
 
     @property
     def has_files(self):

@@ -3,6 +3,7 @@
 import logging
 import math
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
@@ -18,11 +19,13 @@ from tests.harness.plan import FOREVER, TOKEN, Plan
 from tests.harness.probes import PROBES
 from tests.harness.servers import Atlas, DoclingServe
 from tests.harness.visit import Visit
-from tests.harness.workers import Workers
+from tests.harness.workers import Preparers, Workers
 from trio_adapter import metrics
 from trio_adapter.jobs.manager import open_jobs
+from trio_adapter.jobs.preparers import open_preparers
+from trio_adapter.jobs.steps import Steps
 from trio_adapter.service import open_server
-from trio_adapter.settings import Kind, PatientSettings, Settings
+from trio_adapter.settings import Kind, Settings
 from trio_adapter.state import Mode, ServiceState
 from trio_adapter.upstream.kinds import open_upstream
 
@@ -39,14 +42,26 @@ class Crash(Exception):
     pass
 
 
+@dataclass(frozen=True)
+class Scenery:
+    """What surrounds the adapter in a world."""
+
+    patient: bool = False  # it runs with --patient
+    lightrag: bool = False  # every client is LightRAG, whatever its plan says
+    has_proxy: bool = False  # a Docling that is down gives 503
+    hides_health: bool = False  # the health route always does
+    trials: str = "pass"  # or are "refused" by a proxy, or "slow", or "hang", unlike documents
+    serve_workers: int = 1000  # beyond which docling-serve keeps tasks pending
+    engine: str = "rq"  # of docling-serve, or "ray"
+
+
 class World:
-    def __init__(self, settings, spells, has_proxy, hides_health, serve_workers, engine):
-        self.settings = settings
-        self.has_proxy, self.hides_health = has_proxy, hides_health
-        self.serve_workers, self.engine = serve_workers, engine
+    def __init__(self, settings, spells, scenery):
+        self.settings, self.scenery = settings, scenery
         self.state = ServiceState()
         self.spool, self.docling = MemorySpool(self), Docling(self, spells)
         self.owed, self.workers = Owed(self), Workers(self)
+        self.preparers = Preparers(self)
         self.jobs = self.server = self.clients = None
         self.visits, self.said, self.broken = [], [], []
         self.reached = set()
@@ -125,8 +140,8 @@ class World:
 
 
 @cache
-def _defaults(patient):
-    return (PatientSettings if patient else Settings)(
+def _defaults():
+    return Settings(
         adapter_upstream_endpoint="http://docling.invalid",
         api_token=TOKEN,
         max_file_size=1000,
@@ -136,27 +151,16 @@ def _defaults(patient):
 
 
 @asynccontextmanager
-async def open_world(
-    *,
-    spells=(),
-    http=False,
-    patient=False,
-    token_file=False,
-    has_proxy=False,
-    hides_health=False,
-    serve_workers=1000,
-    engine="rq",
-    **overrides,
-):
-    """The adapter with its real deadlines, bar `overrides`. Leaving the block stops it.
+async def open_world(*, spells=(), http=False, token_file=False, **overrides):
+    """The adapter with its real deadlines. Leaving the block stops it.
 
-    With `http`, clients go through the real server, Hypercorn and Quart. With `has_proxy`, a
-    Docling that is down gives 503, and with `hides_health` its health route always does.
-    docling-serve keeps tasks pending beyond `serve_workers`, and its `engine` is "rq" or "ray".
+    `overrides` are settings, or fields of `Scenery`. With `http`, clients go through the real
+    server, Hypercorn and Quart.
     """
+    scenery = Scenery(**{f.name: overrides.pop(f.name, f.default) for f in fields(Scenery)})
     overrides["api_token_file"] = Path("token") if token_file else None
-    settings = _defaults(patient).model_copy(update=overrides)
-    world = World(settings, spells, has_proxy, hides_health, serve_workers, engine)
+    settings = _defaults().model_copy(update=overrides)
+    world = World(settings, spells, scenery)
     network = Network(world, (Atlas if settings.kind is Kind.ATLAS else DoclingServe)(world))
     state = world.state
     metrics.OUTAGE.set(0)
@@ -168,7 +172,10 @@ async def open_world(
         try:
             async with (
                 open_upstream(settings, network, TokenFile(world), world.workers.open) as upstream,
-                open_jobs(settings, state, world.spool, upstream, invariants) as world.jobs,
+                open_preparers(settings, world.preparers.open) as preparers,
+                open_jobs(
+                    settings, state, world.spool, Steps(settings, preparers, upstream), invariants
+                ) as world.jobs,
                 trio.open_nursery() as world.clients,
             ):
                 async with (_serving_http if http else _serving_directly)(world):
@@ -187,7 +194,7 @@ async def open_world(
 
 @asynccontextmanager
 async def _serving_http(world):
-    async with open_server(world.jobs, listeners=[]) as world.server:
+    async with open_server(world.jobs, [], world.scenery.patient) as world.server:
         yield
 
 

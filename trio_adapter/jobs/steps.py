@@ -45,6 +45,7 @@ class Steps:
         is_over = trio.Event()
         self._preparing[job.number] = trio.current_time() + PLACE_SECONDS, is_over
         try:
+            await trio.lowlevel.checkpoint()  # lets a job that was accepted just before it enter
             prepared = await self._preparers.prepare(document, job.folder.prepared)
             for number, (kept_until, is_theirs_over) in list(self._preparing.items()):
                 if number < job.number:

@@ -129,7 +129,8 @@ def fetch_again(case: Case) -> Decision:
     if fetches >= FEWEST_FETCHES and seconds >= FETCH_SECONDS:
         return fail(case)
     pause = min(2 ** (fetches - 1), LONGEST_FETCH_PAUSE)
-    return Decision(replace(case.history, fetches=fetches, seconds_fetching=seconds + pause), pause)
+    history = replace(case.history, fetches=fetches, seconds_fetching=seconds + pause)
+    return _charged(history, pause) if case.trial is Trial.SKIPPED else Decision(history, pause)
 
 
 Remedy = Callable[[Case], Decision]

@@ -7,9 +7,13 @@ LIGHTRAG_VERSIONS := 1.5.4 1.5.7
 SCENARIOS ?= 100000
 DOCUMENTS ?= 5000
 NEWEST_CORE := $(VENV)/newest-core
+NEWEST := $(VENV)-newest
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
+	--no-header --no-annotate pyproject.toml
 
-.PHONY: run upgrade sample test coverage lint fuzz fuzz-documents mutants soak bench test-stack \
-	test-newest-core test-docling-serve test-image test-compose test-models test-packaging lock
+.PHONY: run upgrade sample quick test coverage lint fuzz fuzz-documents mutants soak bench lock \
+	test-stack test-newest-core test-newest-docling test-libreoffice test-docling-serve \
+	test-image test-compose test-models test-packaging
 
 run: $(VENV)/.local
 	exec $(BIN)/docling-lightrag-adapter serve $(ARGS)
@@ -19,6 +23,9 @@ upgrade:
 
 sample: $(VENV)/.local
 	$(BIN)/python -m tests.documents sample.docx
+
+quick: lint
+	$(BIN)/pytest -n 2 --dist worksteal --quick $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
@@ -63,10 +70,23 @@ test-newest-core: $(VENV)/.dev
 	rm -rf $(NEWEST_CORE)
 	$(PIP) --no-deps --target $(NEWEST_CORE) docling-core doclang
 	@basename $(NEWEST_CORE)/docling_core-*.dist-info .dist-info
-	PYTHONPATH=$(abspath $(NEWEST_CORE)) $(BIN)/pytest tests/bundle tests/test_bundle.py $(ARGS)
+	PYTHONPATH=$(abspath $(NEWEST_CORE)) $(BIN)/pytest tests/bundle $(ARGS)
+
+# The newest of every library that pyproject.toml allows, where all else uses the locks.
+test-newest-docling:
+	rm -rf $(NEWEST)
+	$(MAKE) VENV=$(NEWEST) $(NEWEST)/.dev
+	$(NEWEST)/bin/pip install --quiet --upgrade --upgrade-strategy eager --editable '.[local]'
+	$(NEWEST)/bin/pip list | grep docling
+	$(NEWEST)/bin/pytest -n 4 tests/bundle tests/prepare tests/local $(ARGS)
+
+# Needs LibreOffice Calc.
+test-libreoffice: $(VENV)/.dev
+	$(BIN)/pytest -m libreoffice $(ARGS)
 
 # Needs redis-server on PATH, and 8 GB of disk.
-test-docling-serve: $(VENV)/.dev $(PEERS)/docling-serve/.ready
+test-docling-serve: $(VENV)/.dev $(PEERS)/lightrag-1.5.7/.ready $(PEERS)/tiktoken/.ready \
+		$(PEERS)/docling-serve/.ready
 	$(BIN)/pytest -m docling_serve -s $(ARGS)
 
 # Needs 8 GB of disk and 3 GB of memory, and downloads a model of 500 MB.
@@ -83,23 +103,26 @@ test-compose: $(VENV)/.dev $(LIGHTRAG_VERSIONS:%=$(PEERS)/lightrag-%/.ready) \
 		$(PEERS)/tiktoken/.ready $(PEERS)/docling-serve/.ready
 	$(BIN)/pytest -m compose -s $(ARGS)
 
+# The three locks agree. ARGS=--upgrade renews every version.
 lock: $(VENV)/.created
 	$(PIP) uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
-		--no-header --no-annotate --output-file requirements.lock pyproject.toml $(ARGS)
+	$(COMPILE) --extra local --extra dev --output-file locks/dev.lock $(ARGS)
+	$(COMPILE) --extra local --constraints locks/dev.lock --output-file locks/local.lock
+	$(COMPILE) --constraints locks/dev.lock --output-file requirements.lock
 
 $(VENV)/.created:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11+ is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	touch $@
 
-$(VENV)/.local: pyproject.toml $(VENV)/.created
-	$(PIP) --editable '.[local]'
+$(VENV)/.local: pyproject.toml locks/local.lock $(VENV)/.created
+	$(PIP) --no-deps --require-hashes --requirement locks/local.lock
+	$(PIP) --no-deps --editable .
 	touch $@
 
 # The second LightRAG lies in a folder of its own, which the tests put on PYTHONPATH.
-$(VENV)/.dev: $(VENV)/.local
-	$(PIP) --editable '.[local,dev]'
+$(VENV)/.dev: locks/dev.lock $(VENV)/.local
+	$(PIP) --no-deps --require-hashes --requirement locks/dev.lock
 	$(PIP) --no-deps --upgrade --target $(VENV)/lightrag-1.5.7 lightrag-hku==1.5.7
 	touch $@
 
@@ -121,5 +144,5 @@ $(PEERS)/fastapi/.ready:
 
 $(PEERS)/docling-serve/.ready:
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet 'docling-serve==1.38.*'
+	$(@D)/bin/pip install --quiet 'docling-serve[rapidocr]==1.38.*'
 	touch $@

@@ -92,15 +92,17 @@ def _unless_from_kubernetes(port: object) -> object:
 
 
 def _form_fields(text: str) -> list[tuple[str, str]]:
-    """A JSON object, or `name=value` pairs. A list stands for a field that is repeated."""
+    """`name=value` pairs, a JSON object, or both in that order, as compose.yml can give them.
+
+    A list stands for a field that is repeated.
+    """
+    plain, *objects = re.split(r"(?:^|(?<=\w),\s*)(?=\{)", text, maxsplit=1)
     pairs: list[tuple[str, object]] = []
-    if text.startswith("{"):
-        for name, value in json.loads(text).items():
-            pairs += [(name, each) for each in (value if isinstance(value, list) else [value])]
-    else:
-        for pair in re.split(r"[,;&\s]+(?=[\w-]+\s*=)", text.strip(",;& ")):
-            name, _, value = pair.partition("=")
-            pairs.append((name, value.strip().strip("\"'")))
+    for pair in re.split(r"[,;&\s]+(?=[\w-]+\s*=)", plain.strip(",;& ")) if plain else []:
+        name, _, value = pair.partition("=")
+        pairs.append((name, value.strip().strip("\"'")))
+    for name, value in json.loads(objects[0]).items() if objects else []:
+        pairs += [(name, each) for each in (value if isinstance(value, list) else [value])]
     fields = [
         (name.strip().lower(), value if isinstance(value, str) else json.dumps(value))
         for name, value in pairs

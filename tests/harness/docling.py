@@ -66,7 +66,7 @@ class Docling:
             answers = visit.plan.answers
             visit.answer = answers[min(len(visit.attempts), len(answers) - 1)]
             visit.attempts.append(now)
-            visit.was_sent_into_an_outage = self.world.owed.is_known_to_be_out(visit)
+            visit.was_sent_into_an_outage = self.world.says_docling_is_out
             visit.sent = visit.copy if is_the_copy else visit.content
         else:
             require(self.has_failed_a_call, "Docling gets no needless document")

@@ -242,7 +242,7 @@ class Invariants(Observer, trio.abc.Instrument):
         if len(visit.failed_calls) == 1 or visit.is_converted:
             return last + NOTICE_SECONDS
         if visit.is_refused_alone and not self.world.docling.spells:
-            last = visit.failed_calls[0]
+            last = visit.failed_calls[0] + LONGEST_HOLD * visit.has_a_copy  # each copy in turn
         return min(last + LONGEST_HOLD, visit.ended_at + NOTICE_SECONDS)
 
     def _still_converted(self, moment):

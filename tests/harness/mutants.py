@@ -22,8 +22,9 @@ MOST_WORLDS = 3000  # CI also plays all of these on the unbroken code
 CONTROL_WORLDS = 300
 
 ADMISSION, LIFECYCLE, JOB = "jobs/admission.py", "jobs/lifecycle.py", "jobs/job.py"
-CONVERTER, DECISION, FACTS = "upstream/converter.py", "upstream/decision.py", "upstream/facts.py"
-GATE, TURNS, SERVE = "upstream/gate.py", "upstream/turns.py", "upstream/docling_serve.py"
+STEPS, PREPARERS, PATIENCE = "jobs/steps.py", "jobs/preparers.py", "patience.py"
+CONVERTER, TURNS, SERVE = "upstream/converter.py", "upstream/turns.py", "upstream/docling_serve.py"
+DECISION, FACTS, GATE = (f"upstream/outages/{name}.py" for name in ("decision", "facts", "gate"))
 ACQUIRE = "await self._free.acquire()"
 CONTROL = (LIFECYCLE, "CLEANUP_WAIT_SECONDS = 2", "CLEANUP_WAIT_SECONDS = 1 + 1")
 
@@ -37,19 +38,28 @@ THAT_LEAK_OR_OVERRUN = {
     "a failed deletion counts as done": ("jobs/cleanup.py", "return False", "pass"),
     "no admission deadline": ("jobs/slots.py", "current_time() + patience", "current_time() + 1e9"),
     "no upload deadline": (ADMISSION, "resources.settings.upload_timeout_seconds", "1e9"),
-    "no conversion deadline": (CONVERTER, "+ history.seconds_left", "+ 1e9"),
-    "no deadline on the check": (LIFECYCLE, "+ CHECK_SECONDS", "+ 1e9"),
+    "no conversion deadline": (CONVERTER, "+ self._history.seconds_left", "+ 1e9"),
+    "no deadline on the check": (
+        STEPS,
+        "+ CHECK_SECONDS, errors.TimedOut):\n            return",
+        "+ 1e9, errors.TimedOut):\n            return",
+    ),
+    "no deadline on preparing": (PREPARERS, "fail_after(PREPARE_SECONDS)", "fail_after(1e9)"),
+    "an idle preparer stays": (PREPARERS, "IDLE_SECONDS = 10", "IDLE_SECONDS = 1000"),
+    "a slot holds three files": (STEPS, "await files.empty(self.spare)", "pass"),
+    "a preparation holds the queue": (STEPS, "PLACE_SECONDS = 3", "PLACE_SECONDS = 300"),
+    "a preparation costs a job its place": (STEPS, "PLACE_SECONDS = 3", "PLACE_SECONDS = 0"),
     "no TTL": (LIFECYCLE, "settings.adapter_result_ttl_seconds", "1e9"),
     "no download deadline": (LIFECYCLE, "settings.adapter_download_timeout_seconds", "1e9"),
     "no abandonment": (JOB, "abandon_after or math.inf", "math.inf"),
     "no end to a stop": ("jobs/cleanup.py", "trio.current_time() + GRACE_SECONDS", "1e9"),
-    "no end to an outage's wait": (GATE, "_began + self._wait", "_began + 500"),
+    "no end to an outage's wait": (GATE, "+ self._seconds_to_wait(patience)", "+ 500"),
     "a stalled reader keeps its connection": (LIFECYCLE, "job.transfer.abort()", "pass"),
     "a cancel gives the turn away": ("upstream/atlas.py", "with turn, ", "with "),
     "turns out of order": (TURNS, "turn: turn._number", "turn: -turn._number"),
     "slots out of order": ("jobs/slots.py", ACQUIRE, f"await trio.sleep(waiters == 0); {ACQUIRE}"),
-    "attempts without end": (DECISION, "if history.attempts <", "if 0 <"),
-    "a lost document is sent without end": (DECISION, "if losses <", "if 0 <"),
+    "attempts without end": (DECISION, "if history.attempts >=", "if 0 >="),
+    "a lost document is sent without end": (DECISION, "if losses >=", "if 0 >="),
     "no cap on failures": ("jobs/registry.py", "len(self.failed) <= MOST_FAILURES and ", ""),
     "an exception's text is logged": (LIFECYCLE, "type_of(bug)", "bug"),
     "a disconnect is logged as an error": (
@@ -70,12 +80,12 @@ THAT_ONLY_LOSE_DOCUMENTS = {
         "if self._free.value:",
         "if True:\n                raise errors.Full\n            if False:",
     ),
-    "every conversion times out": (CONVERTER, "+ history.seconds_left", "+ 0"),
+    "every conversion times out": (CONVERTER, "+ self._history.seconds_left", "+ 0"),
     "an early upload deadline": (ADMISSION, "upload_timeout_seconds", "upload_timeout_seconds - 1"),
     "an early conversion deadline": (
         CONVERTER,
-        "+ history.seconds_left",
-        "+ history.seconds_left - 1",
+        "+ self._history.seconds_left",
+        "+ self._history.seconds_left - 1",
     ),
     "an early TTL": (LIFECYCLE, "ttl_seconds", "ttl_seconds - 1"),
     "an early download deadline": (LIFECYCLE, "timeout_seconds", "timeout_seconds - 1"),
@@ -89,17 +99,40 @@ THAT_ONLY_LOSE_DOCUMENTS = {
         "ttl_seconds) as ttl:\n        await job.reached(Phase.DOWNLOADING)\n"
         "    if ttl.cancel_called:\n        raise errors.Expired",
     ),
-    "one attempt too few": (DECISION, "if history.attempts <", "if history.attempts + 1 <"),
+    "one attempt too few": (DECISION, "if history.attempts >=", "if history.attempts + 1 >="),
     "an outage is not waited out": (
         DECISION,
         "if not settings.adapter_outage_wait_seconds:",
         "if True:",
     ),
-    "half the outage wait": (GATE, "_began + self._wait", "_began + self._wait / 2"),
-    "an outage spends the deadline": (DECISION, "(last_answer or began) if", "(ended + 2) if"),
+    "half the outage wait": (GATE, "_to_wait(patience)", "_to_wait(patience) / 2"),
+    "an outage spends the deadline": (
+        DECISION,
+        "(case.answered_after or 0) if",
+        "(case.seconds + 2) if",
+    ),
     "Docling's return is noticed late": (GATE, "TRIAL_PAUSE = 1.0", "TRIAL_PAUSE = 3.0"),
-    "a lost document is not sent again": (DECISION, "if losses <", "if 9 <"),
-    "a third sending is not alone": (DECISION, "self.losses == MOST_LOSSES - 1", "False"),
+    "a lost document gets two sendings": (DECISION, "if losses >=", "if losses + 1 >="),
+    "no document tries a shut gate": (GATE, "self._waiting.unpark()", "pass"),
+    "a document's success leaves the gate shut": (
+        GATE,
+        "self._note_answer(trio.current_time(), is_busy=False)",
+        "pass",
+    ),
+    "trying a shut gate counts": (CONVERTER, "return Trial.STILL_OUT if", "return Trial.FAILED if"),
+    "a result is asked for three times": (DECISION, "FETCH_SECONDS = 60", "FETCH_SECONDS = 0"),
+    "a first byte never gets longer": (SERVE, "min(2 * silence", "min(silence"),
+    "a date in Retry-After is ignored": (
+        "upstream/network.py",
+        "if date :=",
+        "if date := None and",
+    ),
+    "LightRAG is refused like any client": (PATIENCE, "slot_wait=100", "slot_wait=0"),
+    "LightRAG gets three attempts": (PATIENCE, "max(attempts, PATIENT.attempts)", "3"),
+    "LightRAG's address may be mistyped": (PATIENCE, "address=True", "address=False"),
+    "a preparer's crash fails the job": (PREPARERS, ", errors.WorkerDied)", ")"),
+    "a refused copy fails the job": (STEPS, "except _REFUSALS:", "except ():"),
+    "a third sending is not alone": (DECISION, "self.losses == MOST_SENDINGS - 1", "False"),
     "a stall is never broken off": ("upstream/network.py", "SECONDS = 30", "SECONDS = 3000"),
     "the token file is read once": ("upstream/credential.py", "self._token = token", "pass"),
     "a refused new token is not waited out": (
@@ -111,31 +144,39 @@ THAT_ONLY_LOSE_DOCUMENTS = {
     "a hand-over is a stop": ("service.py", "state.mode is Mode.HANDING_OVER", "False"),
 }
 THAT_BLAME_WRONGLY = {
-    "a second sending is alone": (DECISION, "self.losses == MOST_LOSSES - 1", "self.losses > 0"),
-    "company earns no third sending": (DECISION, "if had_company or", "if"),
+    "a second sending is alone": (DECISION, "self.losses == MOST_SENDINGS - 1", "self.losses > 0"),
     "a lost document keeps its old deadline": (
         DECISION,
-        "seconds = settings.inference_timeout_seconds",
-        "seconds = history.seconds_left",
+        "whole_deadline = case.settings.inference_timeout_seconds",
+        "whole_deadline = case.history.seconds_left",
     ),
-    "a refusal is final at once": (DECISION, "if rebuffs <", "if 9 <"),
+    "a refusal is final at once": (DECISION, "if refusals >=", "if 9 >="),
     "a refused document is sent on and on": (DECISION, "PAUSES = (0, 15)", "PAUSES = (1,) * 99"),
     "a refused document holds the others": (DECISION, "PAUSES = (0, 15)", "PAUSES = (0, 45)"),
     "a firewall is taken for a wrong token": (DECISION, "else errors.Blocked", "else fact.cause"),
-    "a proxy's answer is Docling's loss": (DECISION, "PROMPT_SECONDS = 10", "PROMPT_SECONDS = 0"),
-    "a known address is taken for mistyped": (DECISION, "LOST and not is_known", "LOST"),
-    "any answer is Docling's": (FACTS, '"detail" in object_in(body)', "True"),
-    "a verdict needs no health": (FACTS, "is_own and is_healthy}", "is_own}"),
+    "a known address is taken for mistyped": (DECISION, " and not is_address_trusted", ""),
+    "any answer is Docling's": (FACTS, '"detail" in object_in(answer.body)', "True"),
+    "a verdict needs no health": (
+        FACTS,
+        "Proof.HEALTH: is_in_doclings_form and answer.is_healthy",
+        "Proof.HEALTH: is_in_doclings_form",
+    ),
     "a late upload is a verdict": (
         FACTS,
-        "400: (News.LOST, errors.TimedOut, Proof.TRIAL)",
-        "400: (News.VERDICT, errors.TimedOut, Proof.FORM)",
+        "status=400, news=News.LOST, cause=errors.TimedOut, proof=Proof.TRIAL",
+        "status=400, news=News.VERDICT, cause=errors.TimedOut, proof=Proof.FORM",
     ),
+    "a fetch holds the next document": (SERVE, "turn.pass_on()", "pass"),
+    "a copy that went unprepared is not told": (PREPARERS, "[Notice(Lack.NOT_PREPARED)]", "[]"),
     "retryable is ignored": (FACTS, 'failure.get("retryable")', "False"),
     "a page is taken for a zip": ("upstream/remote.py", 'if head != b"PK":', "if False:"),
-    "the trial leaves out the result": (SERVE, ", POLL_ROUTE, RESULT_ROUTE):", ", POLL_ROUTE):"),
+    "the trial leaves out the result": (
+        SERVE,
+        "in (POLL_ROUTE, RESULT_ROUTE):",
+        "in (POLL_ROUTE,):",
+    ),
     "an old trial vouches for submits": (SERVE, 'self._trial_id = ""  #', "pass  #"),
-    "Atlas's lost conversion is not waited for": (GATE, "_last_doubt + self._wait", "_last_doubt"),
+    "Atlas's lost conversion is not waited for": (GATE, "MET_BUSY if is_busy", "MET_BUSY if False"),
     "trials come too often": (GATE, "TRIAL_PAUSE = 1.0", "TRIAL_PAUSE = 0.5"),
 }
 MUTANTS = THAT_LEAK_OR_OVERRUN | THAT_ONLY_LOSE_DOCUMENTS | THAT_BLAME_WRONGLY

@@ -9,10 +9,9 @@ import math
 import trio
 
 from tests.harness.plan import FOREVER, ROUNDING
-from trio_adapter import metrics
 from trio_adapter.causes import errors
 from trio_adapter.jobs.job import Phase
-from trio_adapter.settings import Kind
+from trio_adapter.settings import Kind, Recovery
 from trio_adapter.state import Mode
 
 NOTICE_SECONDS = 2  # within which Docling's return is noticed
@@ -115,17 +114,11 @@ class Owed:
         else:
             self.require(not is_the_copy, "only a whole copy is sent")
 
-    def is_known_to_be_out(self, visit):
-        """The adapter has said so, or this document has met the very same outage before."""
-        began, ends = self.latest_outage()
-        has_met_it = any(began <= at < trio.current_time() < ends for at in visit.failed_calls)
-        is_waited_for = not self._was_not_waited_for(visit)
-        return metrics.OUTAGE._value.get() or (has_met_it and is_waited_for)
-
     def check_result(self, visit):
         is_warned = any("not prepared" in notice.sentence for notice in visit.job.notices)
         is_right = visit.is_prepared and (visit.sent == visit.copy) == visit.has_a_copy
-        is_due = bool(visit.plan.preparation) and not is_right
+        is_off = self.settings.adapter_recover_text is Recovery.OFF and not visit.is_prepared
+        is_due = bool(visit.plan.preparation) and not is_right and not is_off
         self.require(is_warned == is_due, "a document that went unprepared says so, and no other")
         if is_due and not visit.is_prepared and visit.plan.preparation.what in {"edits", "leaves"}:
             took = visit.plan.preparation.after + visit.folder.seconds_spent

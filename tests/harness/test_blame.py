@@ -57,17 +57,15 @@ async def test_the_token_may_rotate_before_the_first_document(open_remote, what,
 
 
 @pytest.mark.parametrize("has_proxy", [False, True])
-@pytest.mark.parametrize(("concurrency", "kills"), [(1, 2), (3, 3)])
-async def test_a_killer_takes_no_other_document(open_remote, concurrency, kills, has_proxy):
+@pytest.mark.parametrize("concurrency", [1, 3])
+async def test_a_killer_takes_no_other_document(open_remote, concurrency, has_proxy):
     options = {"adapter_max_jobs": 4, "concurrency": concurrency, "has_proxy": has_proxy}
     async with open_remote(**options) as world:
-        if has_proxy and world.settings.kind is Kind.ATLAS:
-            kills = 3  # the proxy's prompt answer leaves a doubt
         killer = send(world, 1, (Answer("kills", 1.5),))
         others = [send(world, moment, converts_in(5)) for moment in (0, 1.5, 3)]
         await world.at(60)
         assert killer.job.error in {errors.Unreachable, errors.TaskForgotten}
-        assert len(killer.attempts) == kills
+        assert len(killer.attempts) == 3
         assert [other.is_delivered for other in others] == [True] * 3
 
 
@@ -77,6 +75,7 @@ async def test_a_document_that_alone_is_refused_holds_no_other_for_30_seconds(op
         refused, other = send(world, 0, (Answer(what),)), send(world, 0.5)
         await world.at(30)
         assert other.is_delivered
+        await world.at(90)
         assert refused.job.error in {errors.Blocked, errors.CouldNotConvert}
         assert not any(line.startswith("Docling is out") for line in world.said)
 
@@ -89,14 +88,32 @@ async def test_after_a_restart_six_documents_are_sent_again_together():
         assert [(d.is_delivered, len(d.attempts)) for d in documents] == [(True, 2)] * 6
 
 
-@pytest.mark.parametrize(("count", "sendings"), [(1, 2), (2, 3)])
-async def test_a_second_loss_fails_only_a_document_that_was_alone(open_remote, count, sendings):
+@pytest.mark.parametrize("count", [1, 2])
+async def test_two_restarts_cost_no_document_and_the_last_sending_is_alone(open_remote, count):
     async with open_remote(spells=[Spell("down", at, 2) for at in (4, 10)], concurrency=2) as world:
         documents = [send(world, answers=converts_in(8)) for _ in range(count)]
         await world.at(40)
-        assert [len(d.attempts) for d in documents] == [sendings] * count
-        assert [d.is_delivered for d in documents] == [count > 1] * count
+        assert [(d.is_delivered, len(d.attempts)) for d in documents] == [(True, 3)] * count
         assert count == 1 or abs(documents[0].attempts[2] - documents[1].attempts[2]) >= 8
+
+
+@pytest.mark.parametrize("trials", ["refused", "slow", "hang"])
+@pytest.mark.parametrize("what", ["down", 502])
+async def test_a_blip_costs_30_seconds_at_most_where_no_trial_passes(open_remote, trials, what):
+    options = {"trials": trials, "adapter_max_jobs": 6, "concurrency": 1}
+    async with open_remote(spells=[Spell(what, 1.5, 1)], **options) as world:
+        documents = [send(world, arrives=number) for number in range(6)]
+        await world.at(2.5 + 30 + 6)
+        assert [document.is_delivered for document in documents] == [True] * 6
+        assert not world.says_docling_is_out
+
+
+@pytest.mark.parametrize("what", [502, "resets"])
+async def test_trying_a_shut_gate_costs_a_document_nothing(open_remote, what):
+    async with open_remote(spells=[Spell(what, 0, 300)], trials="refused") as world:
+        document = send(world, answers=converts_in(899))
+        await world.at(1240)
+        assert (document.is_delivered, len(document.attempts) > 10) == (True, True)
 
 
 async def test_an_upload_that_misses_atlass_deadline_is_sent_again():
@@ -114,7 +131,7 @@ async def test_a_dead_worker_is_a_loss(kind, engine):
         once, always = send(world, 0, (Answer("dies"), Answer())), send(world, 5, (Answer("dies"),))
         await world.at(10)
         assert (once.is_delivered, always.job.error) == (True, errors.WorkerDied)
-        assert (len(always.attempts), world.docling.trials) == (2, [])
+        assert (len(always.attempts), world.docling.trials) == (3, [])
 
 
 async def test_a_trial_that_queues_behind_a_long_conversion_passes_and_is_used_again():
@@ -149,18 +166,18 @@ async def test_an_atlas_that_has_never_had_a_token_fails_a_document_at_once():
 
 
 @pytest.mark.parametrize("answers", [(502, 502), (502, "dies"), ("dies", 502)], ids=str)
-async def test_a_proxys_prompt_answer_is_not_one_of_doclings_two_losses(open_remote, answers):
+async def test_any_two_losses_leave_a_third_sending(open_remote, answers):
     async with open_remote() as world:
         document = send(world, answers=(*map(Answer, answers), Answer()))
         await world.at(10)
         assert document.is_delivered
 
 
-async def test_a_long_conversion_that_a_proxy_cuts_short_is_not_made_a_third_time():
+async def test_a_long_conversion_that_a_proxy_cuts_short_is_made_three_times():
     async with open_world() as world:
         document = send(world, answers=(Answer("no result", 60),))
-        await world.at(200)
-        assert (document.job.error, len(document.attempts)) == (errors.CouldNotConvert, 2)
+        await world.at(300)
+        assert (document.job.error, len(document.attempts)) == (errors.CouldNotConvert, 3)
 
 
 async def test_a_rate_limit_gets_its_pauses_and_no_trial_uses_up_what_it_allows(open_remote):

@@ -69,11 +69,31 @@ async def test_the_result_is_fetched_again_after_a_passing_error(fault):
         )
 
 
-async def test_a_result_that_is_cut_three_times_is_invalid():
+async def test_a_result_that_is_cut_for_a_minute_is_invalid():
     async with open_serve_world() as world:
         document = world.send(answers=(Answer("cut"),))
         await world.at(60)
-        assert (document.state, len(document.fetches)) == (errors.InvalidResult, 3)
+        assert document.state in {"pending", "started"}
+        await world.at(90)
+        assert document.state is errors.InvalidResult
+
+
+async def test_a_result_is_asked_for_again_for_a_minute_while_the_next_document_converts():
+    spells = [Spell("flaky fetches", 0, 59)]
+    async with open_serve_world(spells=spells, concurrency=1) as world:
+        first, second = world.send(), world.send(arrives=1, answers=converts_in(70))
+        await world.at(75)
+        assert (first.state, first.attempts) == ("success", [0])
+        assert (second.state, second.attempts[0] < 2) == ("success", True)
+
+
+async def test_a_result_gets_longer_for_its_first_byte_each_time():
+    async with open_serve_world(concurrency=1) as world:
+        slow, other = world.send(answers=(Answer("slow result"),)), world.send(arrives=1)
+        await world.at(2)
+        assert other.state == "success"
+        await world.at(70)
+        assert (slow.state, len(slow.attempts), len(slow.fetches)) == ("success", 1, 2)
 
 
 async def test_a_task_that_may_have_met_doclings_time_out_is_not_taken_for_whole():

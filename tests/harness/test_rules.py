@@ -1,6 +1,7 @@
 """The rules of a job's life other than its deadlines."""
 
 import pytest
+import trio
 
 from tests.harness.plan import DISK_STEPS, FOREVER, Answer, Cancel, Download, Poll, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
@@ -14,6 +15,25 @@ async def test_a_full_adapter_refuses_at_once():
         documents = [world.send(arrives=second) for second in range(3)]
         await world.at(2)
         assert [d.state for d in documents] == ["success", "success", errors.Full]
+
+
+@pytest.mark.parametrize("http", [False, True])
+async def test_lightrag_waits_100_seconds_for_a_slot_where_another_client_is_refused(http):
+    async with open_world(adapter_max_jobs=1, http=http) as world:
+        world.send(then=(Download(at=105),))
+        too_early, other = world.send(arrives=1, is_lightrags=True), world.send(arrives=7)
+        in_time = world.send(arrives=6, is_lightrags=True)
+        await world.at(106)
+        assert (too_early.state, too_early.answered_at) == (errors.Full, 101)
+        assert (other.state, other.answered_at, in_time.state) == (errors.Full, 7, "success")
+
+
+async def test_only_lightrags_job_is_abandoned_unless_the_adapter_is_patient_with_all():
+    for patient, state in [(False, "success"), (True, errors.Abandoned)]:
+        async with open_world(patient=patient) as world:
+            lightrags, other = world.send(is_lightrags=True), world.send()
+            await world.at(trio.current_time() + 60)
+            assert (lightrags.state, other.state) == (errors.Abandoned, state)
 
 
 async def test_a_submit_waits_for_a_download_that_is_on_its_last_chunk():
@@ -40,6 +60,7 @@ async def test_turns_go_in_order_and_positions_count_down():
     [
         (Answer(429), [0, 2, 12], errors.Busy),
         (Answer(429, retry_after=7), [0, 7, 17], errors.Busy),
+        (Answer(429, retry_after=7, gives_a_date=True), [0, 7, 17], errors.Busy),
         (Answer(429, retry_after=3600), [0, 60, 120], errors.Busy),
         (Answer(429, retry_after="soon"), [0, 2, 12], errors.Busy),
         (Answer("refused"), [0, 2, 12], errors.Unreachable),

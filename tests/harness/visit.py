@@ -136,9 +136,10 @@ class Visit:
             return False
         if self.answer.what in {"cut", "no result", "garbage"}:
             return self._world.settings.kind is Kind.DOCLING_SERVE
-        return (
-            self.answer.what in {401, "blocked", "refused"} and self.answer is self.plan.answers[-1]
-        )
+        if self.answer.what not in {401, "blocked", "refused"}:
+            return False
+        sent = self.plan.answers[: len(self.attempts)]
+        return self.answer is self.plan.answers[-1] or sent[-3:] == (self.answer,) * 3
 
     def note_slot_given(self):
         if self.plan.leaves_after_steps is not None:

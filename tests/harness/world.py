@@ -105,6 +105,10 @@ class World:
         return self.state.mode is Mode.STOPPING
 
     @property
+    def says_docling_is_out(self):
+        return bool(metrics.OUTAGE._value.get())
+
+    @property
     def slots_taken(self):
         return self.jobs.resources.slots.taken
 

@@ -49,7 +49,7 @@ def test_the_local_docling_tells_a_scanned_page_from_a_blank_one(start):
     scan = Page(pictures=[(0, 0, 612, 792)])
     adapter = start()
     assert adapter.poll(adapter.submit(pdf_of(text, scan, Page(), text)))["warnings"] == [
-        "1 of its pages were unreadable, and need a Docling with OCR: 2.",
+        "1 of its pages were unreadable, and the local OCR is off or cannot read them: 2.",
         "1 of its pages gave no content: 3.",
     ]
 

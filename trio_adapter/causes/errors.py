@@ -172,11 +172,15 @@ class TooMuchText(Failure):
 
 
 class TooLargeUnpacked(Failure):
-    message = "The file unpacks to over 512 MiB, the local Docling's limit. Split it."
+    message = "The file unpacks to over 512 MiB, or one part to 128 MiB, the local Docling's limit."
 
 
 class TooManyPages(Failure):
     message = "The file has over 10,000 pages, the local Docling's limit. Split it."
+
+
+class ImageTooLarge(Failure):
+    message = "The image has over 178 million pixels, the local Docling's limit. Scale it down."
 
 
 class ScanTooLong(Failure):
@@ -184,7 +188,7 @@ class ScanTooLong(Failure):
 
 
 class ModelMissing(Failure):
-    message = "Docling lacks a model that it needs, and cannot download it. See its log."
+    message = "Docling lacks a model or an OCR engine that it needs. Its log names which."
 
 
 class OutOfMemory(Failure):
@@ -200,11 +204,13 @@ class TooLargeForDocling(Failure):
 
 
 class NeedsOcr(Failure):
-    message = "Most of the PDF is scanned or has unreadable text. It needs a full Docling with OCR."
+    message = "Most pages are unreadable, even to the local OCR. Try a full Docling."
 
 
 class NoText(Failure):
-    message = "The document has no readable text. A scan or an image needs a full Docling with OCR."
+    message = (
+        "The document has no readable text. For a scan, the local OCR is off or cannot read it."
+    )
 
 
 class TimedOut(Failure):

@@ -15,8 +15,11 @@ _NO_RECOVERY = "Text that LightRAG skips was not recovered, and headings were no
 class Lack(Enum):
     # A blank page looks the same as one that Docling lost.
     EMPTY_PAGES = "{count} of its pages gave no content: {pages}."
-    UNREADABLE_PAGES = "{count} of its pages were unreadable, and need a Docling with OCR: {pages}."
-    READ_BY_OCR = "{count} of its pages were read by OCR, which can misread a word: {pages}."
+    UNREADABLE_PAGES = (
+        "{count} of its pages were unreadable, and the local OCR is off or cannot read them:"
+        " {pages}."
+    )
+    READ_BY_OCR = "{count} of its pages were read by OCR, which can misread or miss words: {pages}."
     PAGES_LEFT = (
         "{count} of its pages were left unread, as OCR would have missed the deadline"
         " (DOCLING_INFERENCE_TIMEOUT_SECONDS): {pages}."

@@ -18,6 +18,12 @@ _PHRASES: dict[type[errors.Failure], list[str]] = {
         "reads as damaged UTF-8",
         "could not decode the document with",
     ],
+    errors.ModelMissing: [
+        "cached snapshot folder",
+        "LocalEntryNotFoundError",
+        "artifacts not found or incomplete",
+        r"is not installed\. Please install",
+    ],
     errors.OutOfMemory: [
         r"MemoryError\b",
         "std::bad_alloc",

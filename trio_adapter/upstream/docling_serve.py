@@ -31,6 +31,8 @@ TIMEOUT_REFUSED = re.compile(r"document_timeout exceeds the configured maximum o
 FASTEST_POLL, SLOWEST_POLL = 0.05, 1.0
 TIMEOUT_MARGIN = 60
 LONGEST_FIRST_BYTE = 240
+NO_REASON = "Internal processing error"
+MODEL_CHECK_SECONDS = 30
 
 
 @dataclass
@@ -87,11 +89,27 @@ class DoclingServe(Remote):
                 await conversion.save(self._zip_in(answer))
             return []
         except Setback as setback:
+            if await self._lacks_a_model(setback.fact, conversion.document):
+                raise errors.ModelMissing(detail=setback.fact.detail) from None
             if setback.fact.news is not News.LOST:
                 setback.resume = partial(self._follow, task, conversion, turn)
             if task.last_answer > answered_before:
                 setback.last_answer = task.last_answer
             raise
+
+    async def _lacks_a_model(self, fact: Fact, document: Document) -> bool:
+        """The server says the same of that as of a corrupt file. But it loads its models before
+        it looks at any file, so without one, a sound document with these options fails too.
+        """
+        if fact.cause is not errors.CouldNotConvert or NO_REASON not in fact.detail:
+            return False
+        with trio.move_on_after(MODEL_CHECK_SECONDS):
+            try:
+                sound = replace(document, name=TRIAL.name, file=TRIAL.file)
+                await self.wait_for(await self.submit(sound, AS_ZIP))
+            except Setback as setback:
+                return NO_REASON in setback.fact.detail
+        return False
 
     def fetching(self, task: Task) -> AbstractAsyncContextManager[Answer]:
         silence = task.first_byte_seconds

@@ -1,14 +1,12 @@
 """Which formats are read, with which options, and which of them a file is in."""
 
-import io
-
 from docling import document_converter as docling
 from docling.datamodel import backend_options
 from docling.datamodel.base_models import FormatToExtensions, InputFormat
-from docling.datamodel.document import _DocumentConversionInput
 from docling.datamodel.pipeline_options import NativePdfPipelineOptions
 from docling.pipeline.simple_pipeline import SimplePipeline
-from docling_core.types.io import DocumentStream
+
+from trio_adapter.local import patches
 
 # Docling needs no model for these, and yet a worker cannot read them.
 LEFT_OUT = {
@@ -70,9 +68,7 @@ def _options() -> dict[InputFormat, docling.FormatOption]:
 
 
 def format_of(name: str, content: bytes) -> InputFormat | None:
-    # Docling has no public way to tell a format without converting the file.
-    guesser = _DocumentConversionInput(path_or_stream_iterator=[])
-    guess = guesser._guess_format(DocumentStream(name=name, stream=io.BytesIO(content)))
+    guess = patches.guess_format(name, content)
     if guess is InputFormat.JSON_DOCLING and b'"DoclingDocument"' not in content:
         return None
     suffix = name.rpartition(".")[2].lower()

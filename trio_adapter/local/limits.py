@@ -14,6 +14,7 @@ MOST_CELLS = 1_000_000  # of one table, which is all that docling-core writes
 DEEPEST_NESTING = 512  # as in browsers
 MOST_CALLS = 10 * DEEPEST_NESTING  # on the stack, as Docling walks such a page and writes it out
 MOST_TEXT = 16 * MIB
+MOST_PAGES = 10_000  # which take some minutes
 
 _EMBEDDED_PICTURE = re.compile(rb";base64,[\w+/=]+")
 _REFUSED_TABLE = re.compile(r"Value error, Table of \d+x\d+ cells exceeds the limit")
@@ -33,6 +34,11 @@ def named() -> Iterator[None]:
                 raise errors.TooManyCells(detail=str(cause)) from None
             cause = cause.__cause__
         raise
+
+
+def check_pages(pages: int) -> None:
+    if pages > MOST_PAGES:
+        raise errors.TooManyPages(detail=f"it has {pages} pages")
 
 
 def check_table(rows: int, columns: int) -> None:

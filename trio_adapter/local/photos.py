@@ -13,7 +13,7 @@ from docling_core.types.doc import ImageRef, Size
 from PIL import Image, ImageFile, ImageOps, JpegImagePlugin
 from pydantic import AnyUrl
 
-_as_png = ImageRef.from_pil
+from trio_adapter.local import patches
 
 
 def keep_jpegs() -> None:
@@ -26,17 +26,17 @@ def keep_jpegs() -> None:
         file.seek(0)
         return open_jpeg(file, name)
 
-    def from_pil(image: Image.Image, dpi: int) -> ImageRef:
+    def as_opened(image: Image.Image, dpi: int) -> ImageRef | None:
         nonlocal last_opened
         jpeg, last_opened = last_opened, b""
         if not jpeg or not _shows(jpeg, image):
-            return _as_png(image, dpi)
+            return None
         uri = AnyUrl(f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}")
         size = Size(width=image.width, height=image.height)
         return ImageRef(mimetype="image/jpeg", dpi=dpi, size=size, uri=uri)
 
     Image.register_open("JPEG", open_and_remember, accepts)
-    ImageRef.from_pil = staticmethod(from_pil)  # type: ignore[method-assign]
+    patches.store_pictures_with(as_opened)
 
 
 def _shows(jpeg: bytes, image: Image.Image) -> bool:

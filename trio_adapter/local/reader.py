@@ -6,11 +6,7 @@ from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from docling.datamodel.base_models import InputFormat
-from docling.datamodel.document import (
-    InputDocument,
-    build_invalid_input_errors,
-    get_input_rejection_cause,
-)
+from docling.datamodel.document import InputDocument
 from docling.exceptions import ConversionError
 from docling.pipeline.simple_pipeline import SimplePipeline
 from docling_core.types.doc import DoclingDocument
@@ -18,12 +14,13 @@ from docling_core.types.doc import DoclingDocument
 from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Notice
 from trio_adapter.child.frames import Reply, Request
-from trio_adapter.local import formats, limits, pdf, photos
+from trio_adapter.local import formats, limits, patches, pdf, photos
 from trio_adapter.local.export import write_bundle
 
 
 class Reader:
     def __init__(self) -> None:
+        patches.check()
         photos.keep_jpegs()
         sys.setrecursionlimit(limits.MOST_CALLS)
         self._options = formats.make_converter().format_to_options
@@ -66,8 +63,8 @@ class Reader:
         source = InputDocument(io.BytesIO(content), format_, backend, option.backend_options, name)
         try:
             if not source.valid:
-                [error] = build_invalid_input_errors(source)
-                raise ConversionError(error.error_message) from get_input_rejection_cause(source)
+                reason, cause = patches.rejection_of(source)
+                raise ConversionError(reason) from cause
             result = self._pipelines[format_].execute(source, raises_on_error=True)
         finally:
             source.release()

@@ -27,5 +27,5 @@ def _page(source: Source, number: int, tally: Tally) -> Page:
         tally.add_broken(number, error)
         return Page(number)
     tally.add(page, cells)
-    page.lines = layout.lines_from(cells)
+    page.lines = layout.lines_from(cells, page.rules)
     return page

@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from trio_adapter.local.pdf.model import Block, Box, Line, Page, Piece, Role, box_of
 from trio_adapter.local.pdf.source import Bookmark
+from trio_adapter.local.pdf.tolerances import MOST_HEADING_LINES, SAME_HEADING_SIZE
 
-MOST_LINES = 4  # of one heading
 # Such as "7.1", "A.2", "Chapter IV:" or "Slide 3:". Often only the page or the bookmark has it.
 _NUMBERING = re.compile(r"(?:[^\W\d]+ )?(?:\d+|[A-Z]|[IVXL]+)(?:\.\d+)*[.:)]? ")
 
@@ -60,7 +60,7 @@ def _spans_by_wording(lines: list[Line]) -> dict[str, list[range]]:
     spans = defaultdict(list)
     for start, text in enumerate(texts):
         for key in _keys(text):
-            further = takewhile(bool, bare[start + 1 : start + MOST_LINES])
+            further = takewhile(bool, bare[start + 1 : start + MOST_HEADING_LINES])
             for stop, more in enumerate(["", *further], start + 1):
                 key += more
                 spans[key].append(range(start, stop))
@@ -88,7 +88,8 @@ def _likeliest(spans: list[range], lines: list[Line], point: Box | None) -> rang
         return abs(point.turned_to(box.angle).top - box.top) if point else 0
 
     largest = max(lines[span[-1]][-1].size for span in spans)
-    return min((span for span in spans if lines[span[-1]][-1].size > 0.85 * largest), key=distance)
+    large = (span for span in spans if lines[span[-1]][-1].size > SAME_HEADING_SIZE * largest)
+    return min(large, key=distance)
 
 
 def _first_line_after(point: Box, lines: list[Line]) -> int:

@@ -1,7 +1,6 @@
 """Writes the blocks as a DoclingDocument."""
 
 import hashlib
-import mimetypes
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -17,12 +16,13 @@ from docling_core.types.doc import (
     Size,
 )
 
+from trio_adapter.local.pdf import scripts
 from trio_adapter.local.pdf.hyphens import Spelling
 from trio_adapter.local.pdf.model import Block, Box, Page, Role
 
 DEEPEST_LEVEL = 100  # that Docling's schema allows
 
-Bitmaps = Callable[[int], list[ImageRef | None]]  # of a page, in the order of its pictures
+Bitmaps = Callable[[Page], list[ImageRef | None]]  # in the order of its pictures
 
 
 def document_of(
@@ -34,15 +34,16 @@ def document_of(
     bitmaps: Bitmaps,
 ) -> DoclingDocument:
     digest = hashlib.sha256(content).hexdigest()
-    mimetype = mimetypes.guess_type(name)[0] or "application/pdf"
-    origin = DocumentOrigin(mimetype=mimetype, filename=name, binary_hash=digest)
+    origin = DocumentOrigin(mimetype="application/pdf", filename=name, binary_hash=digest)
     document = DoclingDocument(name=PurePosixPath(name).stem, origin=origin)
     for page in pages:
         document.add_page(page.number, Size(width=page.width, height=page.height))
 
     @lru_cache(1)
     def images_on(number: int) -> dict[int, ImageRef | None]:
-        return dict(zip(map(id, pages[number - 1].pictures), bitmaps(number), strict=False))
+        page = pages[number - 1]
+        images = [page.rendering] if page.rendering else bitmaps(page)
+        return dict(zip(map(id, page.pictures), images, strict=False))
 
     for block in blocks:
         number, box = block.places[0]
@@ -50,7 +51,8 @@ def document_of(
             image = images_on(number).get(id(box))
             document.add_picture(image=image, prov=_provenance(number, box, ""))
         else:
-            text = " ".join(spelling.joined([line.text for line in cell]) for cell in block.cells)
+            cells = ([line for piece in cell for line in piece.lines] for cell in block.cells)
+            text = scripts.with_tags(" ".join(map(spelling.joined, cells)))
             if block.level:
                 item = document.add_heading(text, level=min(block.level, DEEPEST_LEVEL))
             else:  # a running header too: LightRAG would skip one that is labelled so

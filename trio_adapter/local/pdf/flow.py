@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.model import Block, Page, Piece, Role
+from trio_adapter.local.pdf.tolerances import FULL, SHORTEST_LONE_LINE
 
 # These wait for the end of a paragraph that they would cut.
 _ASIDES = {Role.MARGIN, Role.PICTURE, Role.BOOKMARK}
-SHORTEST_LONE_LINE = 40  # letters, for a paragraph that has only its first line before the break
 
 
 def through_pages(pages: Iterable[tuple[Page, list[Block]]]) -> list[Block]:
@@ -60,7 +60,7 @@ def _runs_on(lines: list[Piece], more: list[Piece]) -> bool:
         return False
     width = max(each.box.width for each in lines[-3:] + more[:3])
     is_prose = len(lines) > 1 or scripts.columns_of(line.text) >= SHORTEST_LONE_LINE
-    is_full = wraps.needs(line, following) >= 0.85 * width
+    is_full = wraps.needs(line, following) >= FULL * width
     match wraps.sign_between(line.text, following.text):
         case wraps.Sign.SPLITS_A_WORD:
             return is_full

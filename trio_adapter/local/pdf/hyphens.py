@@ -6,10 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from trio_adapter.local.pdf import scripts
-
-FEWEST_SPLITS = 5  # of different words, from which a document may be one that hyphenates
-SHORTEST_WORD = 9  # that counts among them without standing whole elsewhere
-SHORTEST_PART = 5  # of a compound that is known by its first word alone, as "comma-separated" is
+from trio_adapter.local.pdf.tolerances import (
+    FEWEST_SPLITS,
+    SHORTEST_PART,
+    SHORTEST_WORD,
+    TIMES_CHANCE,
+)
 
 _SOFT_HYPHEN, _HYPHENS, _DASHES = "\u00ad", "-\u2010", "\u2013\u2014"
 _PUNCTUATION = "\"'()[]{}<>.,;:!?*\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
@@ -52,7 +54,7 @@ class Spelling:
     def _are_a_habit(self, splits: list[_Split], by_chance: float) -> bool:
         whole = sum(stem + tail in self._words for stem, tail, _ in splits)
         hyphenated = sum(f"{stem}-{tail}" in self._words for stem, tail, _ in splits)
-        are_too_many = len(splits) > 3 * by_chance and whole >= hyphenated
+        are_too_many = len(splits) > TIMES_CHANCE * by_chance and whole >= hyphenated
         words = {stem + tail for stem, tail, _ in splits}
         telling = sum(len(word) >= SHORTEST_WORD or word in self._words for word in words)
         return telling >= FEWEST_SPLITS and (are_too_many or 2 * whole > len(splits))

@@ -5,9 +5,7 @@ from itertools import groupby, pairwise
 
 from trio_adapter.local.pdf import scripts
 from trio_adapter.local.pdf.model import Line, Piece, around, box_of
-
-# In sizes of the font
-NARROWEST_SPACE, WIDEST_SPACE = 0.12, 0.9
+from trio_adapter.local.pdf.tolerances import LEAST_SHIFT, NARROWEST_SPACE, SAME_EDGE, WIDEST_SPACE
 
 
 def lines_of(cells: list[Piece]) -> list[Line]:
@@ -56,10 +54,9 @@ def _in_reading_order(line: Line) -> Line:
         return line
     line.sort(key=lambda cell: cell.box.left + cell.box.right)
     text = "".join(cell.text for cell in line)
-    backwards = scripts.right_to_left_letters_in(text)
-    if not backwards:
+    if not scripts.right_to_left_letters_in(text):
         return line
-    is_backwards = 2 * backwards >= scripts.letters_in(text)
+    is_backwards = scripts.runs_backwards(text)
 
     def runs_against(cell: Piece) -> bool:
         if scripts.right_to_left_letters_in(cell.text):
@@ -102,16 +99,19 @@ def _merged(cells: Line) -> Piece:
 
 def _between(first: Piece, second: Piece) -> str:
     size = max(first.size, second.size)
+    if second.text.startswith(scripts.RAISED):
+        return ""
     if first.box.gap_to(second.box) > NARROWEST_SPACE * size:
         return " "
-    # Ten to the fifth is not 105, and a footnote's number is no part of a word.
+    # Two numbers are not one, and an index or a note's letter is no part of a word.
     ends = first.text[-1] + second.text[0]
-    is_shifted = abs(first.box.bottom - second.box.bottom) > size / 3
+    is_shifted = abs(first.box.bottom - second.box.bottom) > LEAST_SHIFT * size
     return " " if ends.isdigit() or (ends.isalnum() and is_shifted) else ""
 
 
 def _is_justified_like(line: Line, known: Piece) -> bool:
     box = box_of(line)
-    has_its_edges = abs(box.left - known.box.left) < 1 and abs(box.right - known.box.right) < 1
+    shifts = box.left - known.box.left, box.right - known.box.right
+    has_its_edges = max(map(abs, shifts)) < SAME_EDGE
     is_next = abs(box.middle - known.box.middle) < 2 * known.size
     return has_its_edges and is_next and not all(scripts.is_a_figure(p.text) for p in line[1:])

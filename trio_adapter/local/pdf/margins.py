@@ -12,13 +12,16 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from trio_adapter.local.pdf.model import Block, Box, Line, Page, Role, box_of
-
-EDGE = 1 / 4  # of the page's height
-MOST_LINES = 4  # in one header or footer
-NARROWEST_GAP = 0.9  # between it and the text, in sizes of the font
-FEWEST_PAGES = 3  # with the same line, unless they are most of the document
-SMALLEST_TITLE = 1.25  # in sizes of the text on its page
-FURTHEST_NUMBER = 100  # ahead of the page's own. A higher one may number a ticket or an invoice.
+from trio_adapter.local.pdf.tolerances import (
+    EDGE,
+    FEWEST_PAGES,
+    FURTHEST_NUMBER,
+    MOST_MARGIN_LINES,
+    NARROWEST_MARGIN_GAP,
+    SAME_PLACE,
+    SAME_PLACE_IN_A_SCAN,
+    SMALLEST_TITLE,
+)
 
 _PAGE = (
     r"p\.|page|seite|blatt|p[aá]gina|pág|sid[ae]|sivu|strona|strana|sayfa|halaman|trang"
@@ -65,7 +68,8 @@ class _EdgeLine:
         return text is None or self.line[0].size > SMALLEST_TITLE * text.size
 
     def is_placed_like(self, other: "_EdgeLine") -> bool:
-        return self.is_at_top == other.is_at_top and abs(self.distance - other.distance) < 4
+        reach = SAME_PLACE_IN_A_SCAN if self.page.is_scanned else SAME_PLACE
+        return self.is_at_top == other.is_at_top and abs(self.distance - other.distance) < reach
 
 
 _Group = list[_EdgeLine]  # with no gap between them, so that they may be one paragraph
@@ -160,7 +164,7 @@ def _edges(page: Page) -> Iterator[list[_Group]]:
     for is_at_top, inwards in [(True, level[::-1]), (False, level)]:
         lines: list[_EdgeLine] = []
         groups: list[_Group] = []
-        for at, (turn, line, box) in enumerate(inwards[:MOST_LINES], 1):
+        for at, (turn, line, box) in enumerate(inwards[:MOST_MARGIN_LINES], 1):
             if any(turn in heading for heading, _ in page.headings):
                 break
             lines.append(_EdgeLine(page, line, box, is_at_top, *_wording(line, page)))
@@ -185,7 +189,7 @@ def _are_parted(outer: _Drawn, inner: _Drawn) -> bool:
     """By a gap, or by being drawn at another time."""
     gap = max(outer.box.bottom, inner.box.bottom) - min(outer.box.top, inner.box.top)
     is_in_turn = abs(outer.turn - inner.turn) == 1
-    return gap > (NARROWEST_GAP * outer.line[0].size if is_in_turn else 0)
+    return gap > (NARROWEST_MARGIN_GAP * outer.line[0].size if is_in_turn else 0)
 
 
 def _wording(line: Line, page: Page) -> tuple[str, int | None]:

@@ -5,6 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from docling_core.types.doc import ImageRef
+
+from trio_adapter.causes.notices import Lack
+
 
 @dataclass(slots=True)
 class Box:
@@ -28,6 +32,16 @@ class Box:
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, self.middle
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.bottom <= y <= self.top
+
+    def meets(self, other: "Box") -> bool:
+        return self.bottom < other.top and other.bottom < self.top and self.gap_to(other) < 0
+
     def gap_to(self, other: "Box") -> float:
         """Sideways. It is negative if one reaches over or under the other."""
         return max(self.left, other.left) - min(self.right, other.right)
@@ -47,6 +61,11 @@ class Box:
         corners = [(x, y) for x in (self.left, self.right) for y in (self.bottom, self.top)]
         xs, ys = zip(*(turned(x, y, angle - self.angle) for x, y in corners), strict=True)
         return Box(min(xs), min(ys), max(xs), max(ys), angle)
+
+
+def between(x0: float, y0: float, x1: float, y1: float, angle: int = 0) -> Box:
+    left, right = (x0, x1) if x0 < x1 else (x1, x0)
+    return Box(left, y0, right, y1, angle) if y0 < y1 else Box(left, y1, right, y0, angle)
 
 
 def turned(x: float, y: float, angle: int) -> tuple[float, float]:
@@ -69,11 +88,14 @@ def around(boxes: Iterable[Box]) -> Box:
 class Piece:
     """Text on one baseline with no wide gap in it: a line of a paragraph, or a table's cell."""
 
-    text: str
+    text: str  # with line breaks, if it is a cell that wraps
     box: Box
     size: float  # roughly that of its font
-    is_hidden: bool = False
     is_a_field: bool = False  # the value in a form's field
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for line in self.text.split("\n") if line.strip()]
 
 
 Line = list[Piece]  # level with each other, and drawn one after the other
@@ -112,6 +134,10 @@ class Page:
     width: float = 0
     height: float = 0
     pictures: list[Box] = field(default_factory=list)
+    rendering: ImageRef | None = None  # of a scan, which is then the page's one picture
+    is_scanned: bool = False
+    rules: list[Box] = field(default_factory=list)  # around each line or shape that is drawn
+    lacks: set[Lack] = field(default_factory=set)
     lines: list[Line] = field(default_factory=list)  # one that is taken out stays, empty
     # These are taken out of the lines, or put between them.
     headers: list[Block] = field(default_factory=list)

@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.model import Block, Line, Page, Piece, Role, box_of
+from trio_adapter.local.pdf.tolerances import (
+    FULL_IF_WORDS_RUN_ON,
+    FULL_OTHERWISE,
+    SAME_PITCH_IF_WORDS_RUN_ON,
+    SAME_PITCH_OTHERWISE,
+    USUAL_COLUMN,
+    USUAL_PITCH,
+)
 from trio_adapter.local.pdf.wraps import Sign
-
-# A line is full at this share of its column. Some programs wrap by counting letters.
-FULL_IF_WORDS_RUN_ON, FULL_OTHERWISE = 0.8, 0.9
-USUAL_COLUMN = 0.65  # of the page's width, for text that shows no width of its own
 
 
 class Column(NamedTuple):
@@ -68,7 +72,7 @@ def _column_shown(stack: list[Piece], at: int, sign: Sign) -> Column | None:
     pitch = line.box.middle - following.box.middle
     width = max(each.box.width for each in stack[at : at + 2] + _same_edge(near, line))
     is_full = wraps.needs(line, following) >= FULL_IF_WORDS_RUN_ON * width
-    is_close = pitch < 1.45 * sorted(pitches)[len(pitches) // 2]
+    is_close = pitch < SAME_PITCH_IF_WORDS_RUN_ON * sorted(pitches)[len(pitches) // 2]
     if sign is Sign.SPLITS_A_WORD or (is_full and is_close):
         return Column(width, pitch)
     return None
@@ -93,10 +97,10 @@ def _fits_the_column(
         shift = piece.box.left - line.box.left
         if not column or shift > line.size / 2 or (shift < -line.size / 2 and paragraph[1:]):
             return False
-    usual = Column(USUAL_COLUMN * page.frame(line.box.angle).width, 1.5 * line.size)
+    usual = Column(USUAL_COLUMN * page.frame(line.box.angle).width, USUAL_PITCH * line.size)
     width, pitch = column or usual
     return (
         wraps.needs(line, piece) >= FULL_OTHERWISE * max(width, piece.box.width)
-        and line.box.middle - piece.box.middle < 1.22 * pitch
+        and line.box.middle - piece.box.middle < SAME_PITCH_OTHERWISE * pitch
         and wraps.have_one_size(line, piece)
     )

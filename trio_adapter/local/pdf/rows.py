@@ -5,9 +5,7 @@ from itertools import zip_longest
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.model import Block, Role, around
-
-MOST_LINES_OF_A_FIRST_CELL = 4  # that are no paragraph, such as a name over its address
-WIDEST_GAP_IN_A_CELL = 0.8  # between its lines, in sizes of the font
+from trio_adapter.local.pdf.tolerances import MOST_LINES_OF_A_FIRST_CELL, WIDEST_GAP_IN_A_CELL
 
 Lane = list[Block]  # under each other, as the paragraphs in a cell or in a column
 

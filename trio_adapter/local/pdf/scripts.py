@@ -3,14 +3,22 @@
 import re
 import unicodedata
 
+# These stand around raised digits until the text is written. They are no letters, unlike a tag's.
+RAISED, LOWERED_AGAIN = "\ufffe", "\uffff"
+
 # Chinese and Japanese, with their punctuation. Korean has spaces between its words.
 _UNSPACED = re.compile(
     "[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]"
 )
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SENTENCE_END = re.compile(
-    "[.!?:\u2026\u3002\uff01\uff1f\uff1a\u061f\u06d4\u0964][\"')\\]\u2019\u201d\u00bb\u300d\uff09]*$"
+    "[.!?:\u2026\u3002\uff01\uff1f\uff1a\u061f\u06d4\u0964][\"')\\]\u2019\u201d\u00bb\u300d\uff09]*"
+    f"({RAISED}.*{LOWERED_AGAIN})?$"
 )
+
+
+def with_tags(text: str) -> str:
+    return text.replace(RAISED, "<sup>").replace(LOWERED_AGAIN, "</sup>")
 
 
 def columns_of(text: str) -> int:
@@ -41,8 +49,13 @@ def right_to_left_letters_in(text: str) -> int:
     return 0 if text.isascii() else len(_RIGHT_TO_LEFT.findall(text))
 
 
+def runs_backwards(text: str) -> bool:
+    backwards = right_to_left_letters_in(text)
+    return backwards > 0 and 2 * backwards >= letters_in(text)
+
+
 def ends_a_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-5:]))
+    return bool(_SENTENCE_END.search(text[-12:]))
 
 
 def has_a_full_stop(text: str) -> bool:

@@ -1,50 +1,171 @@
-"""Leaves out the text that a reader of the page does not see."""
+"""Leaves out the text that a reader of the page does not see.
 
-from collections import defaultdict
-from collections.abc import Callable
+A letter that shows leaves ink on its ground. So where the rendered page is one shade in a letter's
+place, the letter is hidden, be it covered, white on white, or in a layer that is off. Only what
+is clipped away is known without rendering. If in doubt, the text stays.
+"""
 
-from trio_adapter.local.pdf.model import Box, Page, Piece
+import re
+from dataclasses import replace
+from enum import Enum, auto
+from functools import cached_property
+from itertools import groupby
+
+from docling_core.types.doc.page import PdfCellRenderingMode
+
+from trio_adapter.local.pdf import scripts
+from trio_adapter.local.pdf.drawing import Colour, Drawing
+from trio_adapter.local.pdf.model import Box, Page
 from trio_adapter.local.pdf.readability import says_nothing
+from trio_adapter.local.pdf.runs import Run
+from trio_adapter.local.pdf.tolerances import (
+    CORE_HEIGHT,
+    CORE_WIDTH,
+    DARK,
+    NARROWEST_CORE,
+    SHORTEST_BLANK,
+    SMALLEST_SCAN,
+)
+from trio_adapter.local.pdf.view import View, are_one_shade
 
-_GRID = 32  # points. Only cells in neighbouring squares are compared.
-
-
-def as_seen(page: Page, cells: list[Piece], hidden_characters: Callable[[int], str]) -> list[Piece]:
-    """Invisible text is what OCR has read, if it lies on a picture or is all that the page says."""
-    unseen = {cell for cell in cells if cell.is_hidden and not _is_on_a_picture(cell, page)}
-    if unseen and not says_nothing(page, [cell for cell in cells if not cell.is_hidden]):
-        # The parser calls a whole cell invisible if its first character is.
-        hidden = "".join(hidden_characters(page.number).split())
-        cells = [c for c in cells if c not in unseen or "".join(c.text.split()) not in hidden]
-    return _without_copies(cells)
-
-
-def _is_on_a_picture(cell: Piece, page: Page) -> bool:
-    box = cell.box.turned_to(0)
-    return any(
-        box.gap_to(picture) <= 0 and box.bottom < picture.top and picture.bottom < box.top
-        for picture in page.pictures
-    )
+_NO_INK = {PdfCellRenderingMode.INVISIBLE.value, PdfCellRenderingMode.ONLY_CLIPPING.value}
+_WORD = re.compile(r"[^:;=/()\[\]]+")
 
 
-def _without_copies(cells: list[Piece]) -> list[Piece]:
-    """A shadow, and bold that a font lacks, are the same text again, a little to the side."""
-    kept = []
-    drawn: dict[tuple[str, float, float], list[Box]] = defaultdict(list)
-    texts: set[str] = set()
-    for cell in cells:
-        x, y = cell.box.left // _GRID, cell.box.bottom // _GRID
-        squares = ((cell.text, x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1))
-        near = (box for square in squares for box in drawn.get(square, []))
-        if cell.text not in texts or not any(_is_a_copy(cell, box) for box in near):
-            kept.append(cell)
-            texts.add(cell.text)
-            drawn[cell.text, x, y].append(cell.box)
-    return kept
+class Look(Enum):
+    SEEN = auto()
+    CUT_OFF = auto()  # by the edge of a cell or a frame
+    BLANK = auto()
+    BLACKED_OUT = auto()
+    INKLESS = auto()
 
 
-def _is_a_copy(cell: Piece, first: Box) -> bool:
-    box, reach = cell.box, cell.size / 4
-    # The second l of "ll" is as near as that, but does not cover the first.
-    sideways = min(reach, box.width / 2)
-    return abs(box.left - first.left) <= sideways and abs(box.bottom - first.bottom) <= reach
+def leave_out_unseen(page: Page, runs: list[Run], drawing: Drawing) -> bool:
+    """Edits the runs, and returns whether anything was left out."""
+    runs = [run for run in runs if not run.is_a_field]
+    sight, has_left_out = _Sight(page, runs, drawing), False
+    for run in runs:
+        doubts = sight.doubts_in(run)
+        words = (word for word in run.words(_WORD) if not doubts.isdisjoint(word)) if doubts else ()
+        unseen = {at for word in words for at in sight.unseen_in(run, word)}
+        if unseen:
+            run.edits.update(dict.fromkeys(unseen | sight.signs_beside(run, unseen), ""))
+            has_left_out = True
+    return has_left_out
+
+
+class _Sight:
+    def __init__(self, page: Page, runs: list[Run], drawing: Drawing) -> None:
+        self._page, self._runs, self._drawing = page, runs, drawing
+        has_cause = runs and drawing.may_hide([run.box.turned_to(0) for run in runs])
+        self._view = View(drawing) if has_cause else None
+
+    def doubts_in(self, run: Run) -> set[int]:
+        """A quick look at the whole run, which spares most letters a look of their own."""
+        letters = range(len(run.letters))
+        if self._is_cut_off(run, 0) or self._is_cut_off(run, -1):
+            return set(letters)
+        if not self._view:
+            return set()
+        middle = len(letters) // 2
+        if run.box.angle or run.glyphs[middle].rendering_mode in _NO_INK:
+            return set(letters)
+        typical = run.box_of(middle)
+        core = replace(_core_of(typical), left=run.box.left, right=run.box.right)
+        shortest = min(SHORTEST_BLANK * typical.height, CORE_WIDTH * core.width)
+        if not (blanks := self._view.blanks_in(core, shortest)):
+            return set()
+        centres = [(glyph.r_x0 + glyph.r_x2) / 2 for glyph in run.glyphs]
+        return {at for left, right in blanks for at in letters if left < centres[at] < right}
+
+    def unseen_in(self, run: Run, word: range) -> list[int]:
+        looks = {at: self._look_of(run, at) for at in word if run.letters[at].isalnum()}
+        blank = [at for at, look in looks.items() if look in {Look.BLANK, Look.BLACKED_OUT}]
+        if blank and not any(self._would_show(run, at) for at in blank):
+            looks |= dict.fromkeys(blank, Look.SEEN)
+        if _is_all_hidden(list(looks.values())):
+            return list(looks)
+        # The rest of a word that an edge or the next cell cuts off stays, or it would be false.
+        unseen = []
+        for look, group in groupby(looks, looks.get):
+            letters = list(group)
+            are_words = len(letters) > 1 and scripts.is_unspaced(run.letters[letters[0]])
+            if look in {Look.BLACKED_OUT, Look.INKLESS} or (look is not Look.SEEN and are_words):
+                unseen += letters
+        return unseen
+
+    def signs_beside(self, run: Run, unseen: set[int]) -> set[int]:
+        """Punctuation has too little ink to be judged alone, so it goes with its neighbours."""
+        signs: set[int] = set()
+        everything = range(len(run.letters))
+        for is_a_letter, group in groupby(everything, lambda at: run.letters[at].isalnum()):
+            between = list(group)
+            sides = [at in unseen for at in (between[0] - 1, between[-1] + 1) if at in everything]
+            if not is_a_letter and any(sides):
+                is_enclosed = sides == [True, True] or self._has_no_letter_left(run, unseen)
+                signs.update(at for at in between if is_enclosed or not self._has_ink(run, at))
+        return signs
+
+    def _has_no_letter_left(self, run: Run, unseen: set[int]) -> bool:
+        return len(unseen) == sum(map(str.isalnum, run.letters))
+
+    def _has_ink(self, run: Run, at: int) -> bool:
+        return not self._is_cut_off(run, at) and not self._shade_of(run, at)
+
+    def _look_of(self, run: Run, at: int) -> Look:
+        if self._is_cut_off(run, at):
+            return Look.CUT_OFF
+        is_inkless = run.glyphs[at].rendering_mode in _NO_INK
+        is_from_ocr = self._may_be_from_ocr(run.box_of(at), is_inkless)
+        if is_inkless and not is_from_ocr:
+            return Look.INKLESS
+        shade = self._shade_of(run, at)
+        if shade and sum(shade) < 3 * DARK:
+            return Look.BLACKED_OUT
+        # OCR places its words only roughly, so some of them lie on bare paper.
+        return Look.BLANK if shade and not is_from_ocr else Look.SEEN
+
+    def _shade_of(self, run: Run, at: int) -> Colour | None:
+        return self._view.shade_of(_core_of(run.box_of(at))) if self._view else None
+
+    def _is_cut_off(self, run: Run, at: int) -> bool:
+        if not (glyph := run.glyphs[at]).has_clip_bbox:
+            return False
+        clip = Box(glyph.clip_x0, glyph.clip_y0, glyph.clip_x1, glyph.clip_y1)
+        is_inside = clip.holds(glyph.r_x0, glyph.r_y0) and clip.holds(glyph.r_x2, glyph.r_y2)
+        return not is_inside and not clip.meets(_core_of(run.box_of(at)).turned_to(0))
+
+    def _would_show(self, run: Run, at: int) -> bool:
+        """Whether the blank is not merely due to a missing font, or to a box that is off."""
+        glyph = self._drawing.glyph_at(*run.box_of(at).turned_to(0).centre)
+        shade = self._shade_of(run, at)
+        return bool(glyph and shade and (glyph.has_a_shape or are_one_shade(glyph.colour, shade)))
+
+    def _may_be_from_ocr(self, box: Box, is_inkless: bool) -> bool:
+        """OCR writes without ink on a picture or on outlines of letters, or under the scan."""
+        box, smallest = box.turned_to(0), SMALLEST_SCAN * self._page.width * self._page.height
+        pictures = [each for each in self._page.pictures if each.meets(box)]
+        if is_inkless:
+            return bool(pictures) or self._says_nothing_in_ink
+        return any(each.width * each.height > smallest for each in pictures)
+
+    @cached_property
+    def _says_nothing_in_ink(self) -> bool:
+        inked = (run for run in self._runs if run.glyphs[-1].rendering_mode not in _NO_INK)
+        return says_nothing(self._page, [run.piece() for run in inked])
+
+
+def _is_all_hidden(looks: list[Look]) -> bool:
+    """The edge of a cover, or a rule behind the word, can pass for the ink of single letters."""
+    seen = [look is Look.SEEN for look in looks]
+    if not any(seen):
+        return True
+    has_a_seen_end = all(seen[:2]) or all(seen[-2:])
+    return 2 * sum(seen) < len(seen) and not has_a_seen_end and Look.CUT_OFF not in looks
+
+
+def _core_of(box: Box) -> Box:
+    x, y = box.centre
+    dx = max(CORE_WIDTH * box.width, NARROWEST_CORE * box.height) / 2
+    dy = CORE_HEIGHT * box.height / 2
+    return Box(x - dx, y - dy, x + dx, y + dy, box.angle)

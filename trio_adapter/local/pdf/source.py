@@ -1,20 +1,13 @@
-"""All that is asked of the parser. It holds one page at a time."""
+"""All that is asked of the parser and of PDFium. They hold one page at a time."""
 
 import io
-import math
-import unicodedata
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import NamedTuple
 
-import pypdfium2  # type: ignore[import-untyped]
+import pypdfium2
 from docling_core.types.doc import ImageRef
-from docling_core.types.doc.page import (
-    PdfCellRenderingMode,
-    PdfTextCell,
-    SegmentedPdfPage,
-    TextCell,
-)
+from docling_core.types.doc.page import PdfWidget
 from docling_parse.pdf_parser import (
     ContentConfig,
     ContentLevel,
@@ -24,8 +17,11 @@ from docling_parse.pdf_parser import (
 )
 
 from trio_adapter.causes import errors
-from trio_adapter.local.pdf.model import Box, Page, Piece, turned
-from trio_adapter.local.pdf.scripts import columns_of, with_marks_attached
+from trio_adapter.local import limits, patches
+from trio_adapter.local.pdf import own_pages
+from trio_adapter.local.pdf.drawing import Drawing
+from trio_adapter.local.pdf.model import Box, Page
+from trio_adapter.local.pdf.runs import Run, runs_of
 
 
 def _only(**wanted: ContentLevel | bool) -> ContentConfig:
@@ -34,21 +30,13 @@ def _only(**wanted: ContentLevel | bool) -> ContentConfig:
     return ContentConfig.model_validate(nothing | wanted)
 
 
-_GIVEN = ContentLevel.COMPUTE_AND_MATERIALIZE
 LINES = _only(
     char_cells_content_level=ContentLevel.COMPUTE,
-    line_cells_content_level=_GIVEN,
-    bitmaps_content_level=_GIVEN,
+    line_cells_content_level=ContentLevel.COMPUTE,
+    bitmaps_content_level=ContentLevel.COMPUTE_AND_MATERIALIZE,
     include_bitmap_bytes=False,
 )
-_CHARACTERS = _only(char_cells_content_level=_GIVEN)
-_BITMAPS = _only(bitmaps_content_level=_GIVEN)
-
-_NO_INK = {PdfCellRenderingMode.INVISIBLE, PdfCellRenderingMode.ONLY_CLIPPING}
-_ANGLE_STEP = 15  # degrees. The lines over a crooked scan still count as level.
-_LIGATURES = range(0xFB00, 0xFB07)
-# The parser gives a null for a glyph that it has no letter for.
-_PLAIN = {0: "\ufffd"} | {code: unicodedata.normalize("NFKC", chr(code)) for code in _LIGATURES}
+_BITMAPS = _only(bitmaps_content_level=ContentLevel.COMPUTE_AND_MATERIALIZE)
 
 
 class Bookmark(NamedTuple):
@@ -59,28 +47,43 @@ class Bookmark(NamedTuple):
 
 
 class Source:
-    def __init__(self, content: bytes, parsed: PdfDocument) -> None:
-        self._content, self._parsed = content, parsed
+    def __init__(self, parsed: PdfDocument, drawn: pypdfium2.PdfDocument | None) -> None:
+        self._parsed, self._drawn = parsed, drawn
+        self._last_drawn: pypdfium2.PdfPage | None = None
         self.page_numbers = range(1, parsed.number_of_pages() + 1)
 
-    def page(self, number: int) -> tuple[Page, list[Piece]]:
-        """With its cells of text, in the order in which they are drawn."""
-        parsed = self._decoded(number, LINES)
+    def page(self, number: int) -> tuple[Page, list[Run], list[PdfWidget]]:
+        """With its text, in the order in which it is drawn, and the fields of its form."""
+        with self._loaded(number):
+            parsed = self._parsed.get_page(number, content_config=LINES)
+            runs = list(runs_of(*patches.lines_and_glyphs(self._parsed, number, LINES)))
         boxes = (bitmap.rect.to_bounding_box() for bitmap in parsed.bitmap_resources)
         pictures = [Box(box.l, box.b, box.r, box.t) for box in boxes]
-        cells = [_piece(cell) for cell in parsed.textline_cells if cell.text.strip()]
-        return Page(number, parsed.dimension.width, parsed.dimension.height, pictures), cells
+        page = Page(number, parsed.dimension.width, parsed.dimension.height, pictures)
+        return page, runs, parsed.widgets
 
-    def hidden_characters(self, number: int) -> str:
-        cells = self._decoded(number, _CHARACTERS).char_cells
-        return _plain("".join(cell.text for cell in cells if _is_hidden(cell)))
+    def drawing_of(self, page: Page) -> Drawing | None:
+        """It lasts until the next is asked for. None for a page that only the parser can read."""
+        if not self._drawn or len(self._drawn) != len(self.page_numbers):
+            return None
+        try:
+            # The last page is closed only now, so that PDFium keeps the fonts that both use.
+            drawn = self._drawn[page.number - 1]
+            if self._last_drawn:
+                self._last_drawn.close()
+            self._last_drawn = drawn
+            return Drawing(drawn, page)
+        except (pypdfium2.PdfiumError, ZeroDivisionError):  # The page is damaged, or has no size.
+            return None
 
     def bitmaps(self, number: int) -> list[ImageRef | None]:
         """In the order of the page's pictures."""
         try:
-            return [bitmap.image for bitmap in self._decoded(number, _BITMAPS).bitmap_resources]
+            with self._loaded(number):
+                parsed = self._parsed.get_page(number, content_config=_BITMAPS)
         except (RuntimeError, ValueError):  # as for any bitmap that the parser cannot decode
             return []
+        return [bitmap.image for bitmap in parsed.bitmap_resources]
 
     def bookmarks(self) -> list[Bookmark]:
         try:
@@ -97,54 +100,43 @@ class Source:
                 found.append(found[-1]._replace(title=title, level=depth + 1))
         return [each for each in reversed(found) if each.title and each.page in self.page_numbers]
 
+    def has_attachments(self) -> bool:
+        """The files of a portfolio are attachments too."""
+        return bool(self._drawn and self._drawn.count_attachments())
+
     def is_a_dynamic_form(self) -> bool:
         """Its one page only asks for another viewer. docling-parse does not read that flag."""
-        if len(self.page_numbers) != 1:
-            return False
-        try:
-            with closing(pypdfium2.PdfDocument(self._content)) as document:
-                return bool(document.get_formtype() == pypdfium2.raw.FORMTYPE_XFA_FULL)
-        except pypdfium2.PdfiumError:  # docling-parse repairs more than PDFium does
-            return False
+        kind = self._drawn and self._drawn.get_formtype()
+        return len(self.page_numbers) == 1 and kind == pypdfium2.raw.FORMTYPE_XFA_FULL
 
-    def _decoded(self, number: int, content: ContentConfig) -> SegmentedPdfPage:
+    @contextmanager
+    def _loaded(self, number: int) -> Iterator[None]:
         try:
-            return self._parsed.get_page(number, content_config=content)
+            yield
         finally:
             self._parsed.unload_pages((number, number + 1))
 
 
 @contextmanager
 def opened(content: bytes) -> Iterator[Source]:
-    # The parser's normalization makes a hyphen of every dash, and a dash splits no word.
-    decoding = DecodeConfig(do_char_normalization=False)
-    parsed = DoclingPdfParser().load(io.BytesIO(content), decode_config=decoding)
-    try:
-        source = Source(content, parsed)
+    with ExitStack() as stack:
+        parsed = _parsed(content, stack)
+        limits.check_pages(parsed.number_of_pages())
+        if copy := own_pages.of(content):
+            parsed.unload()
+            parsed = _parsed(copy, stack)
+        drawn = None
+        with suppress(pypdfium2.PdfiumError):  # docling-parse repairs more than PDFium does
+            drawn = stack.enter_context(closing(pypdfium2.PdfDocument(content)))
+        source = Source(parsed, drawn)
         if source.is_a_dynamic_form():
             raise errors.DynamicForm(detail="the pages are drawn from an XFA template")
         yield source
-    finally:
-        parsed.unload()
 
 
-def _piece(cell: TextCell) -> Piece:
-    rect, text = cell.rect, _plain(cell.text.strip())
-    (x0, y0), (x2, y2) = (rect.r_x0, rect.r_y0), (rect.r_x2, rect.r_y2)
-    along = rect.r_x1 - x0, rect.r_y1 - y0
-    # A mark has no width, so its upright side tells its direction.
-    dx, dy = along if math.hypot(*along) > 0.1 else (rect.r_y3 - y0, x0 - rect.r_x3)
-    if angle := round(math.degrees(math.atan2(dy, dx)) / _ANGLE_STEP) * _ANGLE_STEP % 360:
-        (x0, y0), (x2, y2) = turned(x0, y0, angle), turned(x2, y2, angle)
-    box = Box(min(x0, x2), min(y0, y2), max(x0, x2), max(y0, y2), angle)
-    # Some fonts get a box of a third of their height. A letter is about half as wide as high.
-    size = max(box.height, 1.8 * box.width / columns_of(text))
-    return Piece(text, box, size, _is_hidden(cell), isinstance(cell, PdfTextCell) and cell.widget)
-
-
-def _plain(text: str) -> str:
-    return with_marks_attached(text.translate(_PLAIN))
-
-
-def _is_hidden(cell: TextCell) -> bool:
-    return isinstance(cell, PdfTextCell) and cell.rendering_mode in _NO_INK
+def _parsed(content: bytes, stack: ExitStack) -> PdfDocument:
+    # The parser's normalization makes a hyphen of every dash, and a dash splits no word.
+    decoding = DecodeConfig(do_char_normalization=False)
+    parsed = DoclingPdfParser().load(io.BytesIO(content), decode_config=decoding)
+    stack.callback(parsed.unload)
+    return parsed

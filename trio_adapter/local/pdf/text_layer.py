@@ -1,11 +1,26 @@
 """The text that a page holds and shows."""
 
-from trio_adapter.local.pdf import sight
+from trio_adapter.causes.notices import Lack
+from trio_adapter.local.pdf import copies, fields, initials, raised, sight
 from trio_adapter.local.pdf.model import Page, Piece
 from trio_adapter.local.pdf.source import Source
 
 
 def read(source: Source, number: int) -> tuple[Page, list[Piece]]:
     """The page, as yet without lines, and its cells in the order in which they are drawn."""
-    page, cells = source.page(number)
-    return page, sight.as_seen(page, cells, source.hidden_characters)
+    page, runs, widgets = source.page(number)
+    runs = list(initials.split_off(runs))
+    hidden_fields = []
+    if drawing := source.drawing_of(page):
+        page.rules, hidden_fields = drawing.shapes, drawing.hidden_fields
+        # The parser itself leaves out what lies beyond the page.
+        if sight.leave_out_unseen(page, runs, drawing) or drawing.has_text_outside:
+            page.lacks.add(Lack.UNSEEN_TEXT)
+        if drawing.has_attachments:
+            page.lacks.add(Lack.ATTACHMENTS)
+    for run in runs:
+        copies.drop_within(run)
+    raised.mark(runs)
+    cells = [cell for run in runs if (cell := run.piece()).text]
+    cells = initials.joined(copies.dropped_among(cells))
+    return page, fields.as_shown(page, cells, widgets, hidden_fields)

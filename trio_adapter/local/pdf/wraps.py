@@ -9,10 +9,13 @@ from enum import Enum, auto
 
 from trio_adapter.local.pdf import scripts
 from trio_adapter.local.pdf.model import Piece
-
-WIDEST_PITCH = 3.2  # from line to line, in sizes of the font. Double spacing is within it.
-SHORTEST_PROSE = 16  # letters in a line
-SHORTEST_CASELESS_PROSE = 28  # more, as no capital tells the items of a list from it
+from trio_adapter.local.pdf.tolerances import (
+    FULL,
+    SAME_SIZE,
+    SHORTEST_CASELESS_PROSE,
+    SHORTEST_PROSE,
+    WIDEST_PITCH,
+)
 
 _LIST_MARKER = re.compile(
     r"[\u2022\u2023\u2043\u00b7\u30fb\u2460-\u2473\u25a0-\u27bf\ue000-\uf8ff\ufffd]"
@@ -55,6 +58,19 @@ def sign_between(line: str, following: str) -> Sign:
     return Sign.UNCLEAR
 
 
+def runs_on(line: Piece, following: Piece) -> bool:
+    """Whether both the words and the widths say that the line has wrapped."""
+    return (
+        stands_under(following, line)
+        and sign_between(line.text, following.text) in {Sign.RUNS_ON, Sign.SPLITS_A_WORD}
+        and needs(line, following) >= FULL * following.box.width
+    )
+
+
+def mostly(facts: list[bool]) -> bool:
+    return 2 * sum(facts) > len(facts)
+
+
 def starts_a_list_item(text: str) -> bool:
     return bool(_LIST_MARKER.match(text))
 
@@ -69,7 +85,7 @@ def stands_under(piece: Piece, above: Piece) -> bool:
 
 
 def have_one_size(first: Piece, second: Piece) -> bool:
-    return max(first.size, second.size) < 1.5 * min(first.size, second.size)
+    return max(first.size, second.size) < SAME_SIZE * min(first.size, second.size)
 
 
 def needs(line: Piece, following: Piece) -> float:

@@ -1,0 +1,103 @@
+"""The parser's lines with the glyphs that each is made of, so that single letters can be edited."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count
+
+from trio_adapter.local.patches import Cell
+from trio_adapter.local.pdf.model import Box, Piece, between, turned
+from trio_adapter.local.pdf.scripts import RAISED, columns_of, with_marks_attached
+from trio_adapter.local.pdf.tolerances import ANGLE_STEP, LETTERS_IN_A_SIZE
+
+_LIGATURES = range(0xFB00, 0xFB07)
+# The parser gives a null for a glyph that it has no letter for.
+_PLAIN = dict.fromkeys([0, 0xFFFE, 0xFFFF], "\ufffd") | {
+    code: unicodedata.normalize("NFKC", chr(code)) for code in _LIGATURES
+}
+
+
+@dataclass(slots=True)
+class Run:
+    """Letters are counted without the spaces, most of which the parser has put in."""
+
+    text: str
+    letters: str
+    glyphs: Sequence[Cell]  # one for each letter
+    is_exact: bool  # If the parser has reordered marks, a letter may have a neighbour's glyph.
+    box: Box
+    is_a_field: bool
+    edits: dict[int, str] = field(default_factory=dict)  # what stands in place of a letter
+
+    def box_of(self, letter: int) -> Box:
+        return _box_of(self.glyphs[letter], self.box.angle)
+
+    def words(self, pattern: re.Pattern[str]) -> Iterator[range]:
+        """The letters of each match. The pattern must match no space."""
+        start = 0
+        for token in self.text.split():
+            for match in pattern.finditer(token):
+                yield range(start + match.start(), start + match.end())
+            start += len(token)
+
+    def piece(self) -> Piece:
+        text = self.text
+        if self.edits:
+            numbers = count()
+            text = re.sub(r"\S", lambda letter: self.edits.get(next(numbers), letter[0]), text)
+            text = " ".join(text.split()).replace(f" {RAISED}", RAISED)
+        size = max(self.box.height, LETTERS_IN_A_SIZE * self.box.width / columns_of(self.text))
+        plain = text if text.isascii() else with_marks_attached(text)
+        return Piece(plain, self.box, size, self.is_a_field)
+
+
+def runs_of(lines: Iterable[Cell], glyphs: Sequence[Cell]) -> Iterator[Run]:
+    """The parser makes each line of glyphs that follow each other, but does not say of which."""
+    letters, owners = _letters_of(glyphs)
+    start = 0
+    for line in lines:
+        text = line.text.translate(_PLAIN).strip()
+        if not (own := "".join(text.split())):
+            continue
+        box = _box_of(line, _angle_of(line))
+        if not letters.startswith(own, start):  # It has dropped a copy, or changed the order.
+            onwards = chain(range(start, len(letters)), range(start))
+            inside = (at for at in onwards if letters[at] in own and _is_in(owners[at], box))
+            start = next(inside, start)
+        stop = start + len(own)
+        drawn, its_glyphs = letters[start:stop], owners[start:stop]
+        if drawn != own and not line.left_to_right:
+            drawn, its_glyphs = drawn[::-1], its_glyphs[::-1]
+        if len(drawn) < len(own) or (drawn != own and not _is_in(its_glyphs[-1], box)):
+            drawn, its_glyphs = "", [line] * len(own)
+        yield Run(text, own, its_glyphs, drawn == own, box, line.widget)
+        start = min(stop, len(letters))
+
+
+def _letters_of(glyphs: Sequence[Cell]) -> tuple[str, list[Cell]]:
+    """Without spaces, and with the glyph of each. A ligature is the glyph of several."""
+    texts = [glyph.text for glyph in glyphs]
+    plain = {text: "".join(text.translate(_PLAIN).split()) for text in set(texts)}
+    owners = [glyph for glyph, text in zip(glyphs, texts, strict=True) for _ in plain[text]]
+    return "".join(map(plain.__getitem__, texts)), owners
+
+
+def _is_in(glyph: Cell, box: Box) -> bool:
+    return box.holds(*_box_of(glyph, box.angle).centre)
+
+
+def _angle_of(cell: Cell) -> int:
+    x, y = cell.r_x0, cell.r_y0
+    along = cell.r_x1 - x, cell.r_y1 - y
+    # A mark has no width, so its upright side tells its direction.
+    dx, dy = along if math.hypot(*along) > 0.1 else (cell.r_y3 - y, x - cell.r_x3)
+    return round(math.degrees(math.atan2(dy, dx)) / ANGLE_STEP) * ANGLE_STEP % 360
+
+
+def _box_of(cell: Cell, angle: int) -> Box:
+    x0, y0, x2, y2 = cell.r_x0, cell.r_y0, cell.r_x2, cell.r_y2
+    if angle:
+        (x0, y0), (x2, y2) = turned(x0, y0, angle), turned(x2, y2, angle)
+    return between(x0, y0, x2, y2, angle)

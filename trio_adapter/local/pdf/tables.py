@@ -23,7 +23,7 @@ from trio_adapter.local.pdf.tolerances import (
     USUAL_PITCH,
 )
 
-_INDEX_ENTRY = re.compile(r"[,.] ?\d+$")
+_INDEX_ENTRY = re.compile(r"[,.] \d+$")
 
 
 def by_rows(lines: list[Line], rules: Rules) -> list[Line]:
@@ -48,9 +48,9 @@ class _Finder:
         self._pieces = [piece for line in lines for piece in line if piece.box.angle == rules.angle]
         self._turn = {piece: turn for turn, piece in enumerate(self._pieces)}
         self._line_of = {piece: line for line in lines for piece in line}
-        self._gutters = list(gutters_of(levels_of(self._pieces)))
-        self._right_of = dict(pair for gutter in self._gutters for pair in gutter.pairs)
-        self._left_of = {right: left for left, right in self._right_of.items()}
+        levels = levels_of(self._pieces)
+        self._level_of = {piece: level for level in levels for piece in level}
+        self._gutters = list(gutters_of(levels))
 
     def tables(self) -> list[list[Piece]]:
         boxes: list[Box] = []
@@ -119,20 +119,18 @@ class _Finder:
 
     def _has_many_columns(self, pairs: list[Pair]) -> bool:
         """Lists, addresses and the entries of an index also stand three abreast."""
-        if not wraps.mostly(
-            [left in self._left_of or right in self._right_of for left, right in pairs]
-        ):
-            return False
+        rows = [self._level_of[pair.left] for pair in pairs]
         sides = zip(*pairs, strict=True)
-        if not all(self._is_drawn_straight_down(side[0], side[-1]) for side in sides):
-            return False
-        texts = [piece.text for pair in pairs for piece in pair]
-        if wraps.mostly(
-            [bool(wraps.starts_a_list_item(t) or _INDEX_ENTRY.search(t)) for t in texts]
+        if (
+            not wraps.mostly([len(row) > 2 for row in rows])
+            or not all(self._is_drawn_straight_down(side[0], side[-1]) for side in sides)
+            or wraps.mostly([_is_an_entry(piece.text) for pair in pairs for piece in pair])
         ):
             return False
+        if wraps.mostly([any(scripts.is_a_figure(p.text) for p in row[1:]) for row in rows]):
+            return True
         lefts = [pair.left for pair in pairs]
-        pitch = median((a.box.middle - b.box.middle) / a.size for a, b in pairwise(lefts))
+        pitch = median((a.box.middle - b.box.middle) / a.box.height for a, b in pairwise(lefts))
         return len(pairs) >= (FEWEST_ROWS if pitch > PADDED_PITCH else FEWEST_CLOSE_ROWS)
 
     def _is_drawn_straight_down(self, first: Piece, last: Piece) -> bool:
@@ -157,6 +155,10 @@ class _Finder:
 def _is_aligned(pair: Pair) -> bool:
     """Cells share a baseline. The lines of two columns mostly just overlap."""
     return abs(pair.left.box.bottom - pair.right.box.bottom) < SAME_BASELINE * pair.left.size
+
+
+def _is_an_entry(text: str) -> bool:
+    return wraps.starts_a_list_item(text) or bool(_INDEX_ENTRY.search(text))
 
 
 def _as_read(row: Line) -> Line:

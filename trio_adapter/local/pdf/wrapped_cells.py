@@ -59,6 +59,10 @@ def _is_next(upper: Line, lower: Line) -> bool:
     return is_parallel and 0 < _pitch(upper, lower) < WIDEST_ROW_GAP * upper[0].size
 
 
+def _is_close(upper: Line, lower: Line) -> bool:
+    return _pitch(upper, lower) < WIDEST_CELL_PITCH * max(upper[0].size, lower[0].size)
+
+
 def _fits(line: Line, row: Line) -> bool:
     return len(line) >= len(row) or all(len(_in_line_with(piece, [row])) < 2 for piece in line)
 
@@ -81,7 +85,7 @@ def _groups(run: list[Line], width: int, rules: Rules) -> Iterator[list[Line]]:
     group = [run[0]]
     for (upper, lower), has_a_rule in zip(steps, ruled, strict=True):
         pitch = _pitch(upper, lower)
-        is_close = not has_a_rule and pitch < WIDEST_CELL_PITCH * max(upper[0].size, lower[0].size)
+        is_close = not has_a_rule and _is_close(upper, lower)
         if is_close and (
             is_ruled
             or (pitch < WRAPPED_PITCH * row_pitch and _are_full(group, lower, run))
@@ -122,11 +126,16 @@ def _cells_of(group: list[Line]) -> list[_Column] | None:
             cells.append([piece])
     is_backwards = fullest[0].box.left > fullest[-1].box.left
     cells.sort(key=lambda cell: cell[0].box.left, reverse=is_backwards)
-    if any(len(cell) > 1 and all(scripts.is_a_figure(p.text) for p in cell) for cell in cells):
+    if not all(_can_wrap(*step) for cell in cells for step in pairwise(cell)):
         return None
     has_one_full_line = sum(len(line) == len(cells) for line in group) <= 1
     is_one_row = has_one_full_line or all(_runs_on(*step) for step in pairwise(group))
     return cells if is_one_row and any(cell[1:] for cell in cells[:-1]) else None
+
+
+def _can_wrap(line: Piece, following: Piece) -> bool:
+    are_figures = scripts.is_a_figure(line.text) and scripts.is_a_figure(following.text)
+    return _is_close([line], [following]) and not are_figures
 
 
 def _as_one(cell: _Column) -> Piece:

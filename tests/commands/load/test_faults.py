@@ -60,15 +60,33 @@ def test_a_restart_between_saving_a_file_and_listing_it(user, lightrag):
     check_all_is_in(user, lightrag)
 
 
-def test_a_document_that_a_restart_failed_is_sent_again(user, lightrag):
+@pytest.mark.parametrize("is_seen_first", [False, True])
+def test_a_document_that_a_restart_failed_is_sent_again(user, lightrag, is_seen_first):
     def stop():
         lightrag.input_folder["a.md"] = b"fail"
         lightrag.work()
+        if is_seen_first:
+            return None
         return lightrag.restart()
 
     write({"a.md": "a"})
-    lightrag.faults["paginated"] = [None, stop]
+    lightrag.faults["paginated"] = [None, stop, lightrag.restart]
     assert user.load() == {"a.md": "indexed"}
+
+
+def test_an_unanswered_upload_that_is_listed_late(user, lightrag):
+    def list_it():
+        lightrag.add("a.md", b"a")
+
+    write({"a.md": "a"})
+    lightrag.faults["upload"] = [CUT_BEFORE, list_it]
+    assert user.load() == {"a.md": "indexed"}
+
+
+def test_only_one_file_of_a_type_that_lightrag_refuses_is_uploaded(user, lightrag):
+    write({"a.mp4": "a", "b.MP4": "b", "c.md": "c"})
+    assert user.load() == {"a.mp4": "refused", "b.MP4": "refused", "c.md": "indexed"}
+    assert lightrag.requests["upload"] == 2
 
 
 def test_a_stranger_s_file_in_the_input_folder_is_neither_indexed_nor_deleted(user, lightrag):

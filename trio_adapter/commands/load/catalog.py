@@ -49,13 +49,13 @@ class Document:
 class Catalog:
     def __init__(self, documents: Iterable[Document] = ()) -> None:
         self._by_id = {document.id: document for document in documents}
-        self._by_name: dict[str, list[Document]] = {}
+        self._by_name: dict[str, tuple[Document, ...]] = {}
         for document in self._by_id.values():
-            self._by_name.setdefault(document.name, []).append(document)
+            self._by_name[document.name] = (*self.all_named(document.name), document)
 
-    def all_named(self, name: str) -> list[Document]:
+    def all_named(self, name: str) -> tuple[Document, ...]:
         """Beside a name's own document, LightRAG may keep a failed one for each later attempt."""
-        return self._by_name.get(name, [])
+        return self._by_name.get(name, ())
 
     def named(self, name: str) -> Document | None:
         return min(self.all_named(name), key=lambda document: document.has_failed, default=None)

@@ -11,9 +11,10 @@ import click
 import h11
 import httpx
 
+from trio_adapter.commands.for_lightrag import FURTHER_SUFFIXES
 from trio_adapter.commands.load.catalog import UNDER_WAY, Catalog, Document
 from trio_adapter.commands.load.files import Refused
-from trio_adapter.commands.terminal import harmless
+from trio_adapter.commands.load.names import suffix_of
 from trio_adapter.commands.urls import without_password
 
 OUTAGE_SECONDS = 10 * 60
@@ -22,6 +23,7 @@ LONGEST_RETRY_AFTER = 60
 LONGEST_DETAIL = 300
 PAGE_SIZE = 200  # the most that it allows
 PROXY_ERRORS = {502, 503, 504}
+WAITING = "Waiting for LightRAG to finish its other work."
 
 
 class NotNow(Exception):
@@ -44,6 +46,7 @@ class LightRag:
         self._http = http
         self._say = say
         self._url = without_password(http.base_url)
+        self._refused_suffixes: set[str] = set()
         self.outages = 0
 
     def check(self) -> None:
@@ -84,8 +87,18 @@ class LightRag:
             if self.is_idle():
                 return
             if looks == 5:
-                self._say("Waiting for LightRAG to finish its other work.")
+                self._say(WAITING)
             time.sleep(PAUSE_SECONDS)
+
+    def check_type(self, name: str) -> None:
+        """It refuses a type only when it has the whole file, which may be a long film."""
+        if (suffix := suffix_of(name)) not in self._refused_suffixes:
+            return
+        if suffix in FURTHER_SUFFIXES:
+            raise Refused(
+                "This LightRAG does not take the file's type, though the adapter reads it."
+            )
+        raise Refused("LightRAG does not take the file's type.")
 
     def upload(self, name: str, content: BinaryIO) -> str:
         """Returns the track ID."""
@@ -101,6 +114,9 @@ class LightRag:
         detail = _detail_of(response)
         if response.status_code in PROXY_ERRORS:
             raise Unanswered(detail)
+        if detail.startswith("Unsupported file type"):
+            self._refused_suffixes.add(suffix_of(name))
+            self.check_type(name)
         # A 409 has three meanings, which only its words tell apart.
         if detail.startswith("Input directory already contains"):
             raise Leftover("LightRAG's input folder has a file of this name, but no document.")
@@ -113,6 +129,7 @@ class LightRag:
         order = {"doc_ids": ids, "delete_file": True}
         response = self._ask("DELETE", "/documents/delete_document", json=order)
         if self._field(response, "status") == "busy":
+            self._say(WAITING)
             time.sleep(PAUSE_SECONDS)
             return False
         self.wait_until_idle()
@@ -176,7 +193,7 @@ class LightRag:
 
 def _detail_of(response: httpx.Response) -> str:
     with suppress(ValueError, LookupError, TypeError):
-        return harmless(str(response.json()["detail"])[:LONGEST_DETAIL])
+        return str(response.json()["detail"])[:LONGEST_DETAIL]
     return f"The upload was refused with HTTP {response.status_code} {response.reason_phrase}."
 
 

@@ -47,13 +47,12 @@ class Loader:
         for _ in range(MOST_ROUNDS):
             outages = self._lightrag.outages
             self._make_way()
-            had_work = self._send_and_wait()
+            if not self._send_and_wait() and self._lightrag.outages == outages:
+                break
+            self._survey()
             if self._lightrag.outages > outages:  # a file may have failed only because of that
                 for file in self._files:
                     file.has_had_its_turn = False
-            elif not had_work:
-                break
-            self._survey()
         return self._catalog
 
     def _standing(self, file: File) -> Standing:
@@ -134,6 +133,7 @@ class Loader:
 
     def _send(self, file: File) -> None:
         try:
+            self._lightrag.check_type(file.name)
             file.read()
             self._window.wait_for_room(file)
             self._upload(file)
@@ -146,7 +146,7 @@ class Loader:
 
     def _upload(self, file: File) -> None:
         # The record comes first, as an upload can arrive although its answer does not.
-        record = Record(file.place, file.sha256)
+        earlier, record = self._records.get(file.name), Record(file.place, file.sha256)
         self._records.put(file.name, record)
         try:
             track_id = self._upload_when_allowed(file)
@@ -155,7 +155,7 @@ class Loader:
                 # LightRAG was killed between saving our file and listing it.
                 self._lightrag.take_up_leftovers()
                 return
-            self._records.put(file.name, None)
+            self._records.put(file.name, earlier)
             raise
         self._records.put(file.name, dataclasses.replace(record, track_id=track_id))
         file.refusal = ""

@@ -41,6 +41,10 @@ def name_of(place: Path, current: Path) -> str:
     return _shortened(name)
 
 
+def suffix_of(name: str) -> str:
+    return Path(name).suffix.lower().removeprefix(".")
+
+
 def _shortened(name: str) -> str:
     """A digest stands for the middle, so the first folder and the file's own name still show."""
     encoded = name.encode()

@@ -76,6 +76,7 @@ class Records:
             database.close()
             raise sqlite3.NotSupportedError("a newer version wrote it")
         database.execute("PRAGMA synchronous = OFF")  # a cache is not worth a wait for the disk
+        database.execute("PRAGMA cache_size = 32")  # in pages, as the system has a cache too
         database.executescript(SCHEMA)
         return database
 

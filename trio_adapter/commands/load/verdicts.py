@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import click
 
-from trio_adapter.commands.for_lightrag import FURTHER_SUFFIXES
 from trio_adapter.commands.load.advice import advice_on
 from trio_adapter.commands.load.catalog import Catalog, Document
 from trio_adapter.commands.load.files import File
+from trio_adapter.commands.load.names import suffix_of
 from trio_adapter.commands.load.records import Record
 from trio_adapter.commands.load.standing import Standing, standing_of
 from trio_adapter.commands.walk import BadFolder
@@ -67,7 +66,7 @@ def verdict_on(file: File, record: Record | None, catalog: Catalog) -> Verdict:
             original=original.name if original else None,
         )
     if file.refusal:
-        outcome, reason = "refused", _refusal_of(file)
+        outcome, reason = "refused", file.refusal
     elif document and document.has_failed:
         reason = _failure_of(document)
     else:
@@ -80,17 +79,9 @@ def verdict_on(file: File, record: Record | None, catalog: Catalog) -> Verdict:
 def _lack_of(file: File, record: Record, document: Document) -> str | None:
     if document.went_to_the_adapter:
         return WARNINGS_UNKNOWN if record.warnings is None else " ".join(record.warnings) or None
-    if document.parser == "legacy" and _suffix_of(file) in RICH_SUFFIXES:
+    if document.parser == "legacy" and suffix_of(file.name) in RICH_SUFFIXES:
         return READ_BY_LIGHTRAG
     return None
-
-
-def _refusal_of(file: File) -> str:
-    if not file.refusal.startswith("Unsupported file type"):  # a long list would follow
-        return file.refusal
-    if _suffix_of(file) in FURTHER_SUFFIXES:
-        return "This LightRAG does not take the file's type, though the adapter reads it."
-    return "LightRAG does not take the file's type."
 
 
 def _failure_of(document: Document) -> str:
@@ -99,7 +90,3 @@ def _failure_of(document: Document) -> str:
     if quoted := QUOTED_CAUSE.search(document.error):
         return quoted[1] or quoted[2]
     return " ".join(document.error.split()) or "LightRAG gives no reason."
-
-
-def _suffix_of(file: File) -> str:
-    return Path(file.name).suffix.lower().removeprefix(".")

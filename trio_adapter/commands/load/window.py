@@ -26,6 +26,7 @@ class Window:
 
     def add(self, file: File, track_id: str) -> None:
         self._files[track_id] = file
+        self._pause = FIRST_PAUSE
 
     def wait_for_room(self, file: File) -> None:
         """Two copies that LightRAG parses at once can each be failed as a copy of the other."""

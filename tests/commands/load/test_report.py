@@ -13,9 +13,8 @@ from tests.commands.load.stand_in import KEY
 from tests.commands.load.user import write
 from tests.peers.adapter import COMMAND, free_port
 from tests.peers.docling import Loopback
-from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Lack, Notice
-from trio_adapter.commands.load.advice import advice_on
+from trio_adapter.commands.load import reasons
 
 
 def rows_of(result):
@@ -31,7 +30,7 @@ def test_the_table_has_each_file_that_needs_attention_and_no_other(user):
     Path("../none").mkdir()
     result = user.run(".", "../none")
     expected = {
-        "../none": ("refused", "has no documents.* Name another"),
+        "../none": ("refused", "has no documents.* Check its path"),
         "a\\nb.exe": ("refused", "does not take the file's type. Save it"),
         "empty.md": ("refused", "is empty. Move it"),
         "link.md": ("refused", "cannot be read: No such file"),
@@ -78,14 +77,30 @@ def test_a_pdf_that_lightrag_read_itself_is_named_and_plain_text_is_not(user, li
     assert list(rows_of(user.run("."))) == ["a.pdf"]
 
 
-def test_every_warning_and_cause_of_the_adapter_s_has_advice_of_its_own():
-    unknown = advice_on("Something else.")
-    for lack in Lack:
-        assert advice_on(Notice(lack, (1,)).sentence) != unknown, lack
-    # These two are no fault of the file's, and only a client's own doing brings them about.
-    for cause in set(errors.Failure.__subclasses__()) - {errors.Cancelled, errors.Abandoned}:
-        assert advice_on(cause.message) != unknown, cause
-        assert "--replace" not in advice_on(cause.message), cause
+def test_each_of_a_file_s_warnings_gets_its_advice_once():
+    lacks = [Lack.READ_BY_OCR, Lack.HIDDEN_CELLS, Lack.HIDDEN_SHEETS, Lack.DRAWINGS]
+    reason = reasons.of_warnings([Notice(lack, (1, 2, 7)).sentence for lack in lacks])
+    assert re.fullmatch(r"Check a figure.+ unhide .+ another format.+", reason.advice)
+    assert reason.advice.count("unhide") == 1
+
+
+@pytest.mark.parametrize(
+    ("message", "text", "advice"),
+    [
+        ("Docling task 1 ended in failure: It timed out.; payload={}", "It timed out.", "doctor"),
+        (
+            """Docling upload for 'a' failed: HTTP 413 {"detail": "See DOCLING_MAX_FILE_SIZE."}""",
+            "See DOCLING_MAX_FILE_SIZE.",
+            "Split it",
+        ),
+        ("All connection attempts failed", "All connection attempts failed", "DOCLING_ENDPOINT"),
+        ("Error code: 401\n  no credit", "Error code: 401 no credit", "LightRAG's log"),
+        ("", "LightRAG gives no reason.", "LightRAG's log"),
+    ],
+)
+def test_a_failure_is_cut_down_to_its_cause(message, text, advice):
+    assert reasons.of_message(message).text == text
+    assert advice in reasons.of_message(message).advice
 
 
 @pytest.mark.parametrize(

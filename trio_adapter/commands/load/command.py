@@ -52,7 +52,7 @@ def run(
 
             show = report.print_json if as_json else report.print_table
             show(verdicts())
-            return all(verdict.indexed for verdict in verdicts())
+            return all(verdict.is_indexed for verdict in verdicts())
 
 
 def _client(url: httpx.URL, timeout: httpx.Timeout) -> httpx.Client:

@@ -10,14 +10,12 @@ from pathlib import Path
 
 import click
 
+from trio_adapter.commands.load import reasons
 from trio_adapter.commands.load.names import name_of, place_of
+from trio_adapter.commands.load.reasons import Reason, Refused
 from trio_adapter.commands.terminal import harmless
 from trio_adapter.commands.walk import BadFolder, walk
 from trio_adapter.fingerprints import HEAD_SIZE, fingerprint
-
-
-class Refused(Exception):
-    """Why a file did not get into LightRAG, as a sentence."""
 
 
 @dataclass(slots=True)
@@ -30,11 +28,11 @@ class File:
     is_argument: bool = False
     sha256: str = ""
     fingerprint: str = ""  # by which the adapter knows it
-    refusal: str = ""
+    refusal: Reason | None = None
     has_had_its_turn: bool = False
     was_accepted: bool = False
 
-    def refuse(self, reason: str) -> None:
+    def refuse(self, reason: Reason) -> None:
         self.refusal = reason
         self.has_had_its_turn = True
 
@@ -42,7 +40,7 @@ class File:
         """Works out the digests."""
         with self.opened() as content:
             if not (head := content.read(HEAD_SIZE)):
-                raise Refused("The file is empty.")
+                raise Refused(reasons.EMPTY)
             self.fingerprint = fingerprint(self.name, head)
             content.seek(0)
             self.sha256 = hashlib.file_digest(content, "sha256").hexdigest()
@@ -52,11 +50,11 @@ class File:
         path = Path(self.place)
         try:
             if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe could block for ever
-                raise Refused("That is no regular file.")
+                raise Refused(reasons.NO_FILE)
             with path.open("rb") as content:
                 yield content
         except OSError as error:
-            raise Refused(f"The file cannot be read: {error.strerror}.") from None
+            raise Refused(reasons.unreadable(error)) from None
 
 
 def list_files(arguments: Sequence[Path]) -> tuple[list[File], list[BadFolder]]:

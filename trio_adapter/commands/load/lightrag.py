@@ -12,9 +12,10 @@ import h11
 import httpx
 
 from trio_adapter.commands.for_lightrag import FURTHER_SUFFIXES
+from trio_adapter.commands.load import reasons
 from trio_adapter.commands.load.catalog import UNDER_WAY, Catalog, Document
-from trio_adapter.commands.load.files import Refused
 from trio_adapter.commands.load.names import suffix_of
+from trio_adapter.commands.load.reasons import Refused
 from trio_adapter.commands.urls import without_password
 
 OUTAGE_SECONDS = 10 * 60
@@ -35,10 +36,6 @@ class NotNow(Exception):
 
 class Unanswered(Exception):
     """LightRAG may or may not have the upload. Only its catalog can tell."""
-
-
-class Leftover(Refused):
-    """Its input folder has a file of that name, to which no document belongs."""
 
 
 class LightRag:
@@ -92,20 +89,16 @@ class LightRag:
 
     def check_type(self, name: str) -> None:
         """It refuses a type only when it has the whole file, which may be a long film."""
-        if (suffix := suffix_of(name)) not in self._refused_suffixes:
-            return
-        if suffix in FURTHER_SUFFIXES:
-            raise Refused(
-                "This LightRAG does not take the file's type, though the adapter reads it."
-            )
-        raise Refused("LightRAG does not take the file's type.")
+        if (suffix := suffix_of(name)) in self._refused_suffixes:
+            is_readable = suffix in FURTHER_SUFFIXES
+            raise Refused(reasons.UNROUTED_TYPE if is_readable else reasons.UNKNOWN_TYPE)
 
     def upload(self, name: str, content: BinaryIO) -> str:
         """Returns the track ID."""
         try:
             response = self._http.post("/documents/upload", files={"file": (name, content)})
         except h11.LocalProtocolError:
-            raise Refused("The file changed while it was being sent.") from None
+            raise Refused(reasons.CHANGING) from None
         except httpx.RequestError as error:
             raise Unanswered(f"The upload got no answer ({type(error).__name__}).") from None
         self._require_access(response)
@@ -119,10 +112,10 @@ class LightRag:
             self.check_type(name)
         # A 409 has three meanings, which only its words tell apart.
         if detail.startswith("Input directory already contains"):
-            raise Leftover("LightRAG's input folder has a file of this name, but no document.")
+            raise Refused(reasons.LEFTOVER)
         if response.status_code in {409, 429} and "already contains" not in detail:
             raise NotNow(_pause_asked_in(response))
-        raise Refused(detail)
+        raise Refused(reasons.of_message(detail))
 
     def delete(self, ids: Sequence[str]) -> bool:
         """False if it is busy. With the files goes what it has cached of their parsing."""

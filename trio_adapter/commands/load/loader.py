@@ -9,11 +9,13 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
+from trio_adapter.commands.load import reasons
 from trio_adapter.commands.load.adapter import Adapter
 from trio_adapter.commands.load.catalog import Catalog, Document
-from trio_adapter.commands.load.files import File, Refused
-from trio_adapter.commands.load.lightrag import Leftover, LightRag, NotNow, Unanswered
+from trio_adapter.commands.load.files import File
+from trio_adapter.commands.load.lightrag import LightRag, NotNow, Unanswered
 from trio_adapter.commands.load.progress import Progress
+from trio_adapter.commands.load.reasons import Refused
 from trio_adapter.commands.load.records import Record, Records
 from trio_adapter.commands.load.standing import Standing, is_to_be_deleted, standing_of
 from trio_adapter.commands.load.window import Window
@@ -70,7 +72,7 @@ class Loader:
             try:
                 file.read()
             except Refused as refusal:
-                file.refuse(str(refusal))
+                file.refuse(refusal.reason)
         if self._standing(file) in {Standing.INDEXED, Standing.DUPLICATE}:
             self._complete_record(file, document)
 
@@ -86,7 +88,7 @@ class Loader:
                 self._survey()
                 for file in files:
                     if self._catalog.named(file.name):
-                        file.refuse("LightRAG did not delete the earlier document of this name.")
+                        file.refuse(reasons.NOT_DELETED)
 
     def _files_in_the_way(self) -> list[File]:
         return [
@@ -138,10 +140,10 @@ class Loader:
             self._window.wait_for_room(file)
             self._upload(file)
         except Unanswered as error:
-            file.refusal = str(error)  # in case no later round does better
+            file.refusal = reasons.of_message(str(error))  # in case no later round does better
             self._lightrag.wait_until_it_answers()
         except Refused as refusal:
-            file.refuse(str(refusal))
+            file.refuse(refusal.reason)
             self._progress.end(file, "refused")
 
     def _upload(self, file: File) -> None:
@@ -151,14 +153,14 @@ class Loader:
         try:
             track_id = self._upload_when_allowed(file)
         except Refused as refusal:
-            if isinstance(refusal, Leftover) and file.was_accepted:
+            if refusal.reason is reasons.LEFTOVER and file.was_accepted:
                 # LightRAG was killed between saving our file and listing it.
                 self._lightrag.take_up_leftovers()
                 return
             self._records.put(file.name, earlier)
             raise
         self._records.put(file.name, dataclasses.replace(record, track_id=track_id))
-        file.refusal = ""
+        file.refusal = None
         file.was_accepted = file.has_had_its_turn = True
         self._window.add(file, track_id)
 

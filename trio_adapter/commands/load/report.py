@@ -1,6 +1,5 @@
 """What a run ends with, on stdout: a table of what needs attention, or JSON of every file."""
 
-import dataclasses
 import json
 import shutil
 import sys
@@ -21,8 +20,8 @@ def print_table(verdicts: Iterable[Verdict]) -> None:
     for verdict in verdicts:
         counts[verdict.outcome] += 1
         if verdict.reason:
-            reason = verdict.reason.rstrip(".")
-            rows.append((verdict.outcome, verdict.path, f"{reason}. {verdict.advice}"))
+            text, advice = verdict.reason
+            rows.append((verdict.outcome, verdict.path, f"{text.rstrip('.')}. {advice}"))
     if rows:
         click.echo(_table_of([HEADER, *rows]))
     summary = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
@@ -34,8 +33,22 @@ def print_json(verdicts: Iterable[Verdict]) -> None:
     click.echo('{"files": [', nl=False)
     for number, verdict in enumerate(verdicts):
         separator = "," if number else ""
-        click.echo(f"{separator}\n  {json.dumps(dataclasses.asdict(verdict))}", nl=False)
+        click.echo(f"{separator}\n  {json.dumps(_fields_of(verdict))}", nl=False)
     click.echo("\n]}")
+
+
+def _fields_of(verdict: Verdict) -> dict[str, object]:
+    text, advice = verdict.reason or (None, None)
+    return {
+        "path": verdict.path,
+        "name": verdict.name,
+        "outcome": verdict.outcome,
+        "indexed": verdict.is_indexed,
+        "reason": text,
+        "advice": advice,
+        "warnings": verdict.warnings,
+        "original": verdict.original,
+    }
 
 
 def _table_of(rows: list[tuple[str, str, str]]) -> str:

@@ -8,6 +8,7 @@ SCENARIOS ?= 100000
 DOCUMENTS ?= 5000
 NEWEST_CORE := $(VENV)/newest-core
 NEWEST := $(VENV)-newest
+QUICK := tests/causes tests/harness tests/spool tests/upstream/outages tests/test_*.py
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate pyproject.toml
 
@@ -24,8 +25,9 @@ upgrade:
 sample: $(VENV)/.local
 	$(BIN)/python -m tests.documents sample.docx
 
+# The tests that start no other program and load no Docling.
 quick: lint
-	$(BIN)/pytest -n 2 --dist worksteal --quick $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)

@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -11,6 +12,12 @@ from trio_adapter.tuning import collect_garbage_less_often
 
 for name in [name for name in os.environ if name.upper().startswith("DOCLING_")]:
     del os.environ[name]
+
+# nohup and a shell's background jobs ignore these, and so would every program that a test starts.
+# A handler is not inherited, so with one this process alone goes on ignoring them.
+for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(number) is signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)

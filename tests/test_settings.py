@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from trio_adapter.causes.errors import SetupError
-from trio_adapter.commands.serve import _warn_of_lost_patience
-from trio_adapter.settings import Kind, PatientSettings, Settings
+from trio_adapter.patience import patience_with, shortfalls
+from trio_adapter.settings import Kind, Settings
 from trio_adapter.units import MIB
 
 
@@ -106,11 +106,6 @@ def test_the_port_that_kubernetes_sets_is_ignored_with_one_warning(load, caplog)
     assert warning.getMessage().startswith("DOCLING_ADAPTER_PORT")
 
 
-def test_the_check_of_patience_does_not_repeat_that_warning(load, caplog):
-    _warn_of_lost_patience(load(adapter_port="tcp://10.96.0.7:80"))
-    assert caplog.text.count("DOCLING_ADAPTER_PORT") == 1
-
-
 def test_a_remote_kind_needs_an_endpoint(load):
     with pytest.raises(SetupError, match="DOCLING_ADAPTER_UPSTREAM_ENDPOINT"):
         load(adapter_upstream_kind="atlas")
@@ -122,6 +117,7 @@ def test_a_remote_kind_needs_an_endpoint(load):
         "do_ocr=true,ocr_lang=de,ocr_lang=en,images_scale=1.5",
         "DO_OCR = true; ocr_lang='de'  ocr_lang=en & images_scale=1.5,",
         """'{"do_ocr": true, "ocr_lang": ["de", "en"], "images_scale": 1.5}' """,
+        'do_ocr=true,{"ocr_lang": ["de", "en"], "images_scale": 1.5}',
     ],
 )
 def test_upstream_options(load, typed):
@@ -134,14 +130,11 @@ def test_upstream_options(load, typed):
 
 
 def test_patience_changes_defaults_and_no_variable_that_is_set(load):
-    def waits():
-        settings = PatientSettings.load()
-        return (
-            settings.adapter_admission_wait_seconds,
-            settings.adapter_abandon_after_seconds,
-            settings.adapter_upstream_max_attempts,
-        )
+    def waits(is_patient=True):
+        patience = patience_with(load(), is_patient)
+        return patience.slot_wait, patience.abandon_after, patience.attempts
 
+    assert waits(is_patient=False) == (0, 0, 3)
     assert waits() == (100, 60, 3)  # the local Docling has no other callers
     load(adapter_upstream_endpoint="http://docling", adapter_admission_wait_seconds="")
     assert waits() == (100, 60, 18)  # 17 pauses of 2, 10, 50, 60... make 902 s
@@ -149,6 +142,15 @@ def test_patience_changes_defaults_and_no_variable_that_is_set(load):
     assert waits()[2] == 63
     load(adapter_admission_wait_seconds=0, adapter_upstream_max_attempts=3)
     assert waits() == (0, 60, 3)
+    load(adapter_admission_wait_seconds=7)
+    assert waits(is_patient=False) == (7, 0, 3)
+
+
+def test_only_a_variable_that_gives_lightrag_less_is_warned_of(load):
+    assert not list(shortfalls(load(adapter_upstream_max_attempts=3)))
+    settings = load(adapter_upstream_endpoint="http://docling", adapter_admission_wait_seconds=110)
+    [sentence] = shortfalls(settings)
+    assert sentence.startswith("DOCLING_ADAPTER_UPSTREAM_MAX_ATTEMPTS=3 gives LightRAG less")
 
 
 def test_an_env_file_that_would_not_be_read_is_refused(tmp_path):

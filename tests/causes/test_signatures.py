@@ -7,6 +7,7 @@ import pytest
 
 from tests import documents
 from tests.local.pdfs import Page, pdf_of
+from tests.peers.docling import zip_of
 from trio_adapter.causes import errors
 from trio_adapter.causes.signatures import COMPOUND_FILE, END_SIZE, cause_in
 from trio_adapter.units import MIB
@@ -27,6 +28,12 @@ def encrypted_by_pypdf(**passwords):
     return file.getvalue()
 
 
+def with_encrypted_members():
+    package = bytearray(DOCX)
+    package[package.rindex(b"PK\1\2") + 8] |= 1
+    return bytes(package)
+
+
 def cause(name, content):
     found = cause_in(name, io.BytesIO(content))
     return found and type(found)
@@ -42,6 +49,8 @@ CASES = {
     ],
     errors.PasswordProtected: [
         ("a.docx", COMPOUND_FILE + LOCKED_PART + FILLER),
+        ("a.docx", with_encrypted_members()),
+        ("a.odt", zip_of({"META-INF/manifest.xml": "<manifest:encryption-data/>"})),
         ("a.XLSX", COMPOUND_FILE + FILLER + LOCKED_PART),
     ],
     errors.UnsupportedType: [
@@ -59,6 +68,7 @@ CASES = {
     None: [
         ("cut.pdf", PDF[:200]),
         ("cut.docx", DOCX[:900]),
+        ("plain.odt", zip_of({"META-INF/manifest.xml": "<manifest:file-entry/>"})),
         ("wiped.pdf", bytes(4096)),
         ("of encryption.pdf", documents.make_pdf("The /Encrypt entry names a dictionary.")),
         ("of encryption.md", b"A file starts with %PDF-1.7 and has /Encrypt 9 0 R at its end."),

@@ -9,9 +9,8 @@ from trio_adapter.causes.words import failure_in
 
 FAILED = "Conversion failed for: {0} with status: failure. Errors: "
 WORDS = {
-    FAILED + "docling-parse could not load document 0b: Failed to load document with key key=0b:"
-    " the document is encrypted and requires a password": errors.PasswordProtected,
-    "Failed to load document (PDFium: Incorrect password error).": errors.PasswordProtected,
+    "Cannot find an appropriate cached snapshot folder for the revision.": errors.ModelMissing,
+    "EasyOCR is not installed. Please install it to use this OCR engine.": errors.ModelMissing,
     FAILED + "File format not allowed: {0}": errors.UnsupportedType,
     "LibreOffice is required to convert a .rtf file to .docx. Install it.": errors.UnsupportedType,
     FAILED + "The document is neither UTF-8 nor cp1252, and its encoding is not declared, so it"

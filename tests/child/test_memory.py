@@ -1,11 +1,11 @@
-"""The default cap on a worker's memory."""
+"""How much memory there is to share."""
 
 import resource
 
 import psutil
 import pytest
 
-from trio_adapter.child.memory import default_cap, taken_by
+from trio_adapter.child.memory import allowed, taken_by
 from trio_adapter.units import MIB
 
 V1 = "memory.limit_in_bytes"
@@ -21,19 +21,19 @@ V1 = "memory.limit_in_bytes"
         ("4:memory:/docker/unseen", {f"memory/{V1}": 800 * MIB}),
     ],
 )
-def test_the_workers_share_three_quarters_of_the_tightest_limit(tmp_path, membership, limits):
+def test_the_tightest_limit_counts(tmp_path, membership, limits):
     files = {f"sys/fs/cgroup/{name}": limit for name, limit in limits.items()}
     for name, content in (files | {"proc/self/cgroup": membership}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{content}\n")
-    assert (default_cap(1, tmp_path), default_cap(2, tmp_path)) == (600 * MIB, 300 * MIB)
+    assert allowed(tmp_path) == 800 * MIB
 
 
 def test_without_a_cgroup_the_limit_is_the_machines_or_the_process_own(tmp_path, monkeypatch):
     monkeypatch.setattr(resource, "getrlimit", lambda _: (resource.RLIM_INFINITY,) * 2)
-    assert default_cap(1, tmp_path) == psutil.virtual_memory().total * 3 // 4
+    assert allowed(tmp_path) == psutil.virtual_memory().total
     monkeypatch.setattr(resource, "getrlimit", lambda _: (800 * MIB, 900 * MIB))
-    assert default_cap(1, tmp_path) == 600 * MIB
+    assert allowed(tmp_path) == 800 * MIB
 
 
 def test_a_process_that_does_not_exist_takes_nothing():

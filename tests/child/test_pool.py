@@ -11,40 +11,40 @@ import pytest
 import trio
 
 from trio_adapter.causes import errors
-from trio_adapter.child import pool, worker
+from trio_adapter.child import memory, pool, process
 from trio_adapter.child.frames import HEADER, Frame
 from trio_adapter.child.memory import taken_by
 from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
+from trio_adapter.upstream.local import open_local
 from trio_adapter.upstream.outages.facts import News
 from trio_adapter.upstream.protocol import Setback
 
 # A document is a Python statement. The answer is the worker's process ID, and what it wrote.
 SCRIPTED = """
-import os, sys, time, types
-from trio_adapter.local import main as worker_main
+import os, sys, time
+from trio_adapter.child import frames, inside
 
-class Reader:
+class Program:
     def __init__(self):
         exec(os.environ.get("AT_START", ""))
 
-    def convert(self, name, content, declines_ocr, bundle):
+    def answer(self, request, content, bundle):
         bundle.write(b"%d " % os.getpid())
         exec(content)
-        return []
+        return frames.Reply([])
 
-sys.modules["trio_adapter.local.reader"] = types.SimpleNamespace(Reader=Reader)
-worker_main.main()
+inside.main("__main__:Program")
 """
 
 
 @pytest.fixture(autouse=True)
 def scripted(monkeypatch):
-    monkeypatch.setattr(worker, "_PROGRAM", SCRIPTED)
+    monkeypatch.setattr(process, "_LAUNCHER", SCRIPTED)
 
 
-def open_pool(**settings):
-    return pool.open_local(Settings(**settings))
+def open_pool(opener=None, **settings):
+    return open_local(Settings(**settings), opener)
 
 
 async def convert(local, script="", before_reading=trio.lowlevel.checkpoint):
@@ -61,7 +61,7 @@ async def convert(local, script="", before_reading=trio.lowlevel.checkpoint):
 
     file = SimpleNamespace(size=len(script), read=read)
     document = SimpleNamespace(name="a.md", file=file, declines_ocr=False)
-    await local.convert(SimpleNamespace(task_id="task", document=document, save=save), None)
+    await local.convert(SimpleNamespace(document=document, save=save, due=1e9), None)
     pid, _, rest = answer.partition(b" ")
     return int(pid), rest
 
@@ -100,7 +100,7 @@ async def test_a_job_that_is_cancelled_as_it_borrows_a_worker_strands_none():
 
 @pytest.mark.trio
 async def test_a_worker_that_exits_after_a_whole_answer_loses_none_of_it(caplog):
-    script = "bundle.write(bytes(50_000)); worker_main.give_back_memory = lambda: os._exit(0)"
+    script = "bundle.write(bytes(50_000)); inside.give_back_memory = lambda: os._exit(0)"
     async with open_pool() as local:
         pid, _ = await convert(local)
         _, answer = await convert(local, script, lambda: until(lambda: not taken_by(pid)))
@@ -169,7 +169,7 @@ async def test_a_worker_that_cannot_start_fails_the_attempt(
     monkeypatch, caplog, fault, reason, seconds
 ):
     monkeypatch.setenv("AT_START", fault)
-    monkeypatch.setattr(worker, "START_SECONDS", seconds)
+    monkeypatch.setattr(process, "START_SECONDS", seconds)
     monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.01)
     async with open_pool() as local:
         with pytest.raises(Setback) as raised:
@@ -194,7 +194,7 @@ async def test_a_python_that_is_gone_fails_the_attempt(monkeypatch, tmp_path):
 async def test_workers_that_die_as_soon_as_they_are_ready_fail_the_attempt(monkeypatch):
     """Each says READY, and dies at the first byte of a request."""
     ready = HEADER.pack(Frame.READY, 0)
-    monkeypatch.setattr(worker, "_PROGRAM", f"import os; os.write(1, {ready}); os.read(0, 1)")
+    monkeypatch.setattr(process, "_LAUNCHER", f"import os; os.write(1, {ready}); os.read(0, 1)")
     async with open_pool() as local:
         with pytest.raises(Setback) as raised:
             await convert(local)
@@ -208,7 +208,7 @@ async def test_workers_that_die_as_soon_as_they_are_ready_fail_the_attempt(monke
 async def test_a_worker_that_is_over_the_cap_before_it_accepts_is_out_of_memory(monkeypatch):
     ready = HEADER.pack(Frame.READY, 0)
     program = f"import os, time; os.write(1, {ready}); time.sleep(100)"
-    monkeypatch.setattr(worker, "_PROGRAM", program)
+    monkeypatch.setattr(process, "_LAUNCHER", program)
     async with open_pool(adapter_local_max_memory=MIB) as local:
         with pytest.raises(errors.OutOfMemory):
             await convert(local)
@@ -233,19 +233,27 @@ async def test_a_job_waits_out_one_failed_start(monkeypatch, caplog):
 
 
 @pytest.mark.trio
-async def test_the_pauses_between_failed_starts_grow(monkeypatch, autojump_clock):
+async def test_the_pauses_between_failed_starts_grow(autojump_clock):
     starts = []
 
     @asynccontextmanager
-    async def fail(memory_cap):
+    async def fail(role):
         starts.append(trio.current_time())
-        raise worker.CannotStart
+        raise process.CannotStart
         yield
 
-    monkeypatch.setattr(pool, "open_worker", fail)
-    async with open_pool() as local:
+    async with open_pool(fail) as local:
         with pytest.raises(Setback):
             await convert(local)
         assert trio.current_time() == pool.PATIENCE_SECONDS
         await trio.sleep(100)
     assert [later - earlier for earlier, later in pairwise(starts)] == [1, 2, 4, 8, 16, 30, 30]
+
+
+@pytest.mark.trio
+async def test_by_default_the_workers_share_three_quarters_of_the_memory(monkeypatch):
+    monkeypatch.setattr(memory, "allowed", lambda: 400 * MIB)
+    async with open_pool(concurrency=2) as local:
+        with pytest.raises(errors.OutOfMemory) as raised:
+            await convert(local, "kept = b'x' * 200_000_000; time.sleep(100)")
+    assert "150 MiB" in raised.value.detail

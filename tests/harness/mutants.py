@@ -122,11 +122,7 @@ THAT_ONLY_LOSE_DOCUMENTS = {
     "trying a shut gate counts": (CONVERTER, "return Trial.STILL_OUT if", "return Trial.FAILED if"),
     "a result is asked for three times": (DECISION, "FETCH_SECONDS = 60", "FETCH_SECONDS = 0"),
     "a first byte never gets longer": (SERVE, "min(2 * silence", "min(silence"),
-    "a date in Retry-After is ignored": (
-        "upstream/network.py",
-        "if date :=",
-        "if date := None and",
-    ),
+    "a date in Retry-After is ignored": ("upstream/network.py", "_moment(text)", "None"),
     "LightRAG is refused like any client": (PATIENCE, "slot_wait=100", "slot_wait=0"),
     "LightRAG gets three attempts": (PATIENCE, "max(attempts, PATIENT.attempts)", "3"),
     "LightRAG's address may be mistyped": (PATIENCE, "address=True", "address=False"),
@@ -140,7 +136,7 @@ THAT_ONLY_LOSE_DOCUMENTS = {
         "settings.api_token_file is not None",
         "False",
     ),
-    "docling-serve's time-out comes first": (SERVE, "math.ceil(ours) + TIMEOUT_MARGIN", "1"),
+    "docling-serve's time-out comes first": (SERVE, "math.ceil(longest) + TIMEOUT_MARGIN", "1"),
     "a hand-over is a stop": ("service.py", "state.mode is Mode.HANDING_OVER", "False"),
 }
 THAT_BLAME_WRONGLY = {

@@ -62,7 +62,7 @@ async def test_doclings_return_is_noticed_within_2_seconds(open_remote, what):
         document = world.send(arrives=20)
         await world.at(62)
         assert not world.says_docling_is_out
-        await world.at(70 if what == "vanished" else 62)  # its own try may be connecting still
+        await world.at(71 if what == "vanished" else 62)  # its own try may be connecting still
         assert document.state == "success"
 
 

@@ -1,5 +1,8 @@
 """What a result lacks, and why a document failed, as each client is told of it."""
 
+import hashlib
+import random
+
 import pytest
 
 from tests import documents
@@ -9,6 +12,7 @@ from tests.peers import lightrag
 from tests.peers.adapter import run
 from tests.peers.docling import zip_of
 from trio_adapter.causes import errors
+from trio_adapter.jobs.recent_warnings import MOST_FILES, RecentWarnings
 
 LOST_PAGES = zip_of({"a.json": paged_json(["text", None, None, "text", None])})
 WHOLE = zip_of({"a.json": paged_json(["text", "text"])})
@@ -91,3 +95,27 @@ def test_the_upload_names_the_cause_only_after_docling_has_failed(start, remote)
 def test_the_preset_of_the_vision_model_reaches_docling_serve(start, docling_serve):
     start(docling_serve).convert(pipeline="vlm", vlm_pipeline_preset="granite_docling")
     assert ("vlm_pipeline_preset", "granite_docling") in docling_serve.uploads[0].fields
+
+
+def test_one_who_has_the_file_can_ask_for_its_warnings(adapter, atlas):
+    def ask(content, name):
+        digest = hashlib.sha256(name.encode() + content[:65536]).hexdigest()
+        answer = adapter.http.get(f"/v1/warnings/{digest}")
+        return answer.json().get("warnings", answer.status_code)
+
+    long = random.Random(0).randbytes(300_000)
+    assert ask(long, "報告.pdf") == 404
+    for bundle, warnings in [(LOST_PAGES, [SENTENCE]), (WHOLE, [])]:
+        atlas.convert = lambda upload, bundle=bundle: bundle
+        adapter.convert(long, "報告.pdf")
+        assert ask(long, "報告.pdf") == warnings
+    assert ask(long, "other.pdf") == ask(long[1:], "報告.pdf") == 404
+
+
+def test_only_the_latest_files_warnings_are_kept():
+    recent = RecentWarnings()
+    for key in ["again", "once", "again", *map(str, range(MOST_FILES - 1))]:
+        recent.keep(key, [])
+    assert recent.find("again") == ()
+    with pytest.raises(errors.UnknownFile):
+        recent.find("once")

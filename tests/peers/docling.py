@@ -163,7 +163,7 @@ class Loopback(ThreadingHTTPServer):
 class StandIn(Loopback):
     def __init__(self, port=0):
         self.token = TOKEN
-        self.is_ready = True
+        self.is_ready, self.fails_trials = True, False
         self.convert = lambda upload: SMALL_BUNDLE
         self.gate = threading.Event()  # conversions wait while it is clear
         self.gate.set()
@@ -181,7 +181,7 @@ class StandIn(Loopback):
     def _bundle(self, upload):
         if upload.name == TRIAL.name:
             self.trials.append(upload)
-            return SMALL_BUNDLE
+            return None if self.fails_trials else SMALL_BUNDLE
         self.uploads.append(upload)
         self.gate.wait(120)
         try:
@@ -233,6 +233,7 @@ class DoclingServe(StandIn):
 
     def __init__(self, port=0):
         self.tasks = {}
+        self.reason = "SECRET-provider-text"  # of a failed task
         self.status_when_done = "success"
         self.failure = None  # the Ray engine describes one, and the RQ engine does not
         self.longest_timeout = 7 * 24 * 3600.0
@@ -276,7 +277,7 @@ class DoclingServe(StandIn):
 
     def _status(self, request, task):
         status = self.tasks[task][0]
-        message = "SECRET-provider-text" if status == "failure" else None
+        message = self.reason if status == "failure" else None
         body = {"task_id": task, "task_status": status, "error_message": message}
         body["failure"] = self.failure if status == "failure" else None
         request.answer(200, json.dumps(body).encode())

@@ -57,24 +57,25 @@ def test_100_documents_back_to_back_through_one_slot_meet_no_429(start, atlas, s
         assert adapter.convert() == SMALL_BUNDLE
 
 
-def test_a_429_reaches_lightrag_while_it_is_still_sending_40_mib(adapter, tmp_path):
+def test_a_429_reaches_lightrag_while_it_is_still_sending_40_mib(start, atlas, tmp_path):
+    adapter = start(atlas, adapter_admission_wait_seconds=0)
     adapter.submit(), adapter.submit()
     large = tmp_path / "large.pdf"
     large.write_bytes(bytes(40 * MIB))
     found = errors_of(adapter, [large] * 20)
     assert ["HTTP 429" in e and errors.Full.message in e for e in found] == [True] * 20
-    assert adapter.log.count("--patient") == 1
+    assert adapter.log.count("gives LightRAG less") == 1
 
 
 def test_8_parsers_get_40_documents_through_2_slots(start, atlas, small):
     atlas.convert = lambda upload: time.sleep(0.05) or SMALL_BUNDLE
-    adapter = start(atlas, patient=True)
+    adapter = start(atlas)
     assert errors_of(adapter, [small] * 40, parallel=8) == [None] * 40
     adapter.wait_until_empty()
 
 
 def test_a_restarted_lightrag_gets_the_slots_of_its_predecessor(start, atlas, small):
-    adapter = start(atlas, patient=True, adapter_abandon_after_seconds=4)
+    adapter = start(atlas, adapter_abandon_after_seconds=4)
     atlas.gate.clear()
     with lightrag.start(adapter.url, [small] * 2, parallel=2) as predecessor:
         adapter.wait_for_metric('jobs{phase="queued"}', 1)

@@ -162,15 +162,19 @@ def test_a_failed_task_is_sent_again_only_if_it_is_marked_retryable(start_patien
     assert (adapter.convert(), bundles) == (SMALL_BUNDLE, [])
 
 
-def test_patient_warns_of_each_variable_that_gives_less(start, atlas):
+def test_each_variable_that_gives_lightrag_less_is_warned_of(start, atlas):
     given = {
         "adapter_upstream_max_attempts": 3,
         "adapter_admission_wait_seconds": "off",
         "adapter_outage_wait_seconds": 900,
     }
-    adapter = start(atlas, patient=True, **given)
-    assert "ADAPTER_UPSTREAM_MAX_ATTEMPTS=3 gives less than --patient would (18)" in adapter.log
-    assert "ADAPTER_ADMISSION_WAIT_SECONDS=0 gives less than --patient would (100)" in adapter.log
+    adapter = start(atlas, **given)
+    assert (
+        "ADAPTER_UPSTREAM_MAX_ATTEMPTS=3 gives LightRAG less than the default (18)" in adapter.log
+    )
+    assert (
+        "ADAPTER_ADMISSION_WAIT_SECONDS=0 gives LightRAG less than the default (100)" in adapter.log
+    )
     assert adapter.log.count("gives less") == 2
     adapter.stop()
     assert "gives less" not in start(atlas, **given).log

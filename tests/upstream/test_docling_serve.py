@@ -6,9 +6,11 @@ import httpx
 import pytest
 
 from tests import documents
+from tests.harness.plan import LIGHTRAGS_FORM
+from tests.paged import paged_json
 from tests.peers import lightrag
 from tests.peers.adapter import SUBMIT, TOKEN, eventually, run
-from tests.peers.docling import real_docling
+from tests.peers.docling import SMALL_BUNDLE, real_docling, zip_of
 from tests.real.docling_serve import real_docling_serve  # noqa: F401
 from tests.service.test_lightrag import check_content
 from trio_adapter.causes import errors
@@ -32,8 +34,9 @@ def test_the_server_behaves_as_the_adapter_assumes(server):
         assert "detail" in http.get("/v1/result/none").json()
 
         def finish(content):
+            form = {"target_type": "zip", "pipeline": "standard"}
             files = {"files": ("a.docx", content)}
-            task = http.post(SUBMIT, data={"target_type": "zip"}, files=files).json()["task_id"]
+            task = http.post(SUBMIT, data=form, files=files).json()["task_id"]
             poll = partial(http.get, f"/v1/status/poll/{task}")
             eventually(lambda: poll().json()["task_status"] not in {"pending", "started"})
             http.get(f"/v1/result/{task}")  # a result can be fetched twice
@@ -90,18 +93,70 @@ def test_only_the_listed_options_pass(start, docling_serve):
         ("do_ocr", "false"),
         ("ocr_lang", "de"),
         ("ocr_lang", forged),
+        ("pipeline", "standard"),
+        ("do_pdf_heading_hierarchy", "true"),
     ]
 
 
 def test_the_operators_options_win_over_a_callers(start, docling_serve, atlas):
-    options = "do_ocr=true, table_mode=fast"
+    options = "do_ocr=true, table_mode=fast, pipeline=vlm, do_pdf_heading_hierarchy=false"
     adapter = start(docling_serve, adapter_upstream_options=options)
     adapter.convert(do_ocr="false", force_ocr="false", table_mode="accurate")
     expected = [("force_ocr", "false"), ("do_ocr", "true"), ("table_mode", "fast")]
+    expected += [("pipeline", "vlm"), ("do_pdf_heading_hierarchy", "false")]
     assert docling_serve.uploads[0].fields[5:] == expected
     adapter.stop()
     start(atlas, adapter_upstream_options='{"use_ocr": "always"}').convert(do_ocr="false")
     assert atlas.uploads[0].fields == [("use_ocr", "always")]
+
+
+def forced(docling_serve):
+    return [dict(upload.fields).get("force_ocr") for upload in docling_serve.uploads]
+
+
+def test_forced_ocr_passes_from_any_client_but_lightrag(start, docling_serve, tmp_path):
+    adapter = start(docling_serve)
+    lightrag.parse(adapter.url, [documents.write(tmp_path / "a.pdf")])
+    adapter.convert(force_ocr="true")
+    assert forced(docling_serve) == [None, "true"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "options", "sent"),
+    [
+        (LIGHTRAGS_FORM, "", [None, "true"]),
+        ({"force_ocr": "false"}, "", ["false", "true"]),
+        ({"force_ocr": "true"}, "", ["true"]),
+        ({"do_ocr": "false"}, "", [None]),
+        ({}, "do_ocr=false", [None]),
+        ({}, "force_ocr=false", ["false"]),
+    ],
+)
+def test_unmapped_glyphs_are_read_again_by_ocr_unless_declined(
+    start, docling_serve, fields, options, sent
+):
+    garbled = zip_of({"a.json": paged_json(["text"]).replace("SECRET-content", "GLYPH<12> " * 90)})
+    results = iter([garbled, SMALL_BUNDLE])
+    docling_serve.convert = lambda upload: next(results)
+    result = start(docling_serve, adapter_upstream_options=options).convert(**fields)
+    assert (forced(docling_serve), result == SMALL_BUNDLE) == (sent, len(sent) == 2)
+
+
+@pytest.mark.parametrize("lacks_a_model", [False, True])
+def test_a_missing_model_is_told_from_a_corrupt_file(start, docling_serve, lacks_a_model):
+    docling_serve.reason, docling_serve.fails_trials = "Internal processing error.", lacks_a_model
+    docling_serve.convert = lambda upload: None
+    adapter = start(docling_serve, adapter_upstream_options="ocr_preset=easyocr")
+    cause = errors.ModelMissing if lacks_a_model else errors.CouldNotConvert
+    assert adapter.failure() == cause.message
+    [trial] = docling_serve.trials
+    assert ("ocr_preset", "easyocr") in trial.fields
+
+
+def test_the_trial_carries_the_operators_options(start, docling_serve, atlas):
+    for server in (docling_serve, atlas):
+        run("doctor", **server.settings, adapter_upstream_options="table_mode=fast")
+        assert ("table_mode", "fast") in server.trials[0].fields
 
 
 def test_further_options_are_accepted_and_a_time_out_too_long_is_cut_to_the_servers(server, start):
@@ -112,13 +167,15 @@ def test_further_options_are_accepted_and_a_time_out_too_long_is_cut_to_the_serv
     assert adapter.log.count("docling-serve allows a document only 604800 s") == 1
 
 
-def test_a_partial_or_skipped_task_is_a_failure_and_so_is_one_forgotten_twice(start, docling_serve):
+def test_a_partial_or_skipped_task_is_a_failure_and_so_is_one_forgotten_thrice(
+    start, docling_serve
+):
     adapter = start(docling_serve)
     for docling_serve.status_when_done in ("partial_success", "skipped"):
         assert adapter.failure() == errors.CouldNotConvert.message
     docling_serve.gate.clear()
     task = adapter.submit()
-    for sendings in (3, 4):
+    for sendings in (3, 4, 5):
         eventually(lambda count=sendings: len(docling_serve.uploads) == count)
         docling_serve.tasks.clear()
     assert adapter.poll(task)["error_message"] == errors.TaskForgotten.message

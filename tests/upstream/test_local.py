@@ -1,7 +1,10 @@
 """The local upstream's real worker. tests/local has what it makes of documents."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from tests import documents
 from tests.peers.adapter import eventually, is_gone
@@ -12,10 +15,15 @@ SLOW = b"".join(b"# Part %d\n\nSECRET *text*\n\n" % n for n in range(200_000)), 
 QUICK = documents.make_md(), "quick.md"
 
 
+def worker_of(adapter):
+    with suppress(psutil.NoSuchProcess):
+        return next((each for each in adapter.workers if "local" in each.cmdline()[-1]), None)
+
+
 def busy_worker(adapter):
     """Gives a warm worker a long job, and returns once it is at work."""
     adapter.convert(*QUICK)
-    [worker] = adapter.workers
+    worker = worker_of(adapter)
     idle = worker.cpu_times().user
     task = adapter.submit(*SLOW)
     eventually(lambda: worker.cpu_times().user > idle + 0.2)
@@ -28,9 +36,9 @@ def test_a_worker_is_kept_apart_and_ends_with_its_cap_its_job_or_the_adapter(sta
         adapter_local_max_memory="350MiB",
         PYTHONPROFILEIMPORTTIME=1,
     )
-    assert adapter.log.count("PDF layout and OCR need a full Docling") == 1
+    assert adapter.log.count("converting locally") == 1
     adapter.convert(*QUICK)
-    [worker] = adapter.workers
+    worker = worker_of(adapter)
     assert "SECRET" not in str(worker.environ())
     assert Path(f"/proc/{worker.pid}/oom_score_adj").read_text() == "1000\n"
     imported = re.findall(r"^import time:.*\| +(\w+)", adapter.log, re.MULTILINE)
@@ -44,7 +52,7 @@ def test_a_worker_is_kept_apart_and_ends_with_its_cap_its_job_or_the_adapter(sta
     task, worker = busy_worker(adapter)
     assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 204
     eventually(lambda: is_gone(worker))
-    [starting] = eventually(lambda: [each for each in adapter.workers if each != worker])
+    starting = eventually(lambda: worker_of(adapter))
     assert adapter.stop() == 0
     assert is_gone(starting)
 

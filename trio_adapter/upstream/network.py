@@ -6,7 +6,8 @@ import ssl
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
-from email.utils import mktime_tz, parsedate_tz
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from typing import cast
 
 import httpx
@@ -57,6 +58,14 @@ def make_client(url: str, auth: httpx.Auth | None, transport: Transport) -> http
     )
 
 
+def _moment(http_date: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(http_date)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
 class Answer:
     def __init__(self, response: httpx.Response, stall: trio.CancelScope) -> None:
         self.status = response.status_code
@@ -70,10 +79,9 @@ class Answer:
         text = self.headers.get("Retry-After", "").strip()
         if text.replace(".", "", 1).isdecimal():
             return float(text)
-        if date := parsedate_tz(text):
-            now = parsedate_tz(self.headers.get("Date", ""))
-            return max(mktime_tz(date) - (mktime_tz(now) if now else time.time()), 0)
-        return None
+        if (date := _moment(text)) is None:
+            return None
+        return max(date - (_moment(self.headers.get("Date", "")) or time.time()), 0)
 
     async def body(self) -> Chunks:
         """The bytes as sent. Decoding would let a small gzip inflate without bound."""

@@ -144,7 +144,7 @@ def _written_out(block):
         words[picture.placeholder_key] = ["<picture>", picture.caption, *picture.footnotes]
     for table in block.tables:
         rows = [f"[{'|'.join(row)}]" for row in table.rows or []]
-        words[table.placeholder_key] = [table.caption, table.html, *rows, *table.footnotes]
+        words[table.placeholder_key] = [table.html, *rows]  # its caption reaches no chunk
     return re.sub(
         r"\{\{[A-Z]+:(\w+)\}\}",
         lambda placeholder: " ".join(filter(None, words[placeholder[1]])),

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import trio
 
 from trio_adapter.bundle.check import CHECK_SECONDS, check_and_mend
+from trio_adapter.bundle.unmapped import is_mostly_unmapped
 from trio_adapter.causes import errors, signatures
 from trio_adapter.causes.notices import Notice
 from trio_adapter.deadlines import deadline
@@ -19,6 +20,7 @@ from trio_adapter.spool import files
 from trio_adapter.spool.folders import Folder
 from trio_adapter.upstream.converter import Converter, Stay
 from trio_adapter.upstream.protocol import Document
+from trio_adapter.upstream.serve_options import may_force_ocr
 
 # A job that is being prepared keeps its place in the queue for this long. Then others may pass it.
 PLACE_SECONDS = 3
@@ -77,6 +79,11 @@ class Steps:
             notices = await stay.convert(document, folder.result)
         except (errors.CouldNotConvert, errors.UnsupportedType) as general:
             raise await _cause_in_the_file(folder, document.name, general) from None
+        if may_force_ocr(self._settings, document):
+            with deadline(trio.current_time() + CHECK_SECONDS, errors.TimedOut):
+                is_garbled = await folder.inspect_result(is_mostly_unmapped)
+            if is_garbled:
+                return await stay.convert(replace(document, needs_ocr=True), folder.result)
         return notices
 
     async def check(self, job: Job) -> list[Notice]:

@@ -1,0 +1,1 @@
+"""CSV files. Start reading at `files.py`."""

@@ -1,0 +1,1 @@
+"""Reads Excel's workbooks. Start reading at `workbook.py`."""

@@ -1,0 +1,128 @@
+"""Reads a worksheet row by row, with each value as its format shows it."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from trio_adapter.prepare.office.markup import Element, as_integer, name_of
+from trio_adapter.prepare.office.package import Package
+from trio_adapter.prepare.sheets.excel.formulas import Formulas
+from trio_adapter.prepare.sheets.excel.hiding import YES, Lines, filtered_rows
+from trio_adapter.prepare.sheets.excel.references import area_of, column_of
+from trio_adapter.prepare.sheets.excel.strings import read_string, unescaped
+from trio_adapter.prepare.sheets.excel.styles import PLAIN, Style
+from trio_adapter.prepare.sheets.limits import LAST_COLUMN, LAST_ROW
+from trio_adapter.prepare.sheets.model import Cell, Kind, Picture, Placed, Sheet
+from trio_adapter.prepare.sheets.streaming import stream
+
+
+@dataclass
+class Shared:
+    """What the cells of all sheets refer to."""
+
+    day_zero: date
+    styles: dict[str, Style]
+    strings: list[str]
+    misread_strings: set[int]
+    pictures: dict[str, Picture]  # that stand in cells
+
+
+class SheetReader:
+    def __init__(self, shared: Shared, name: str) -> None:
+        self._shared = shared
+        self._sheet = Sheet(name)
+        self._formulas = Formulas()
+
+    def read(self, package: Package, part: str) -> Sheet:
+        sheet, rows, columns = self._sheet, Lines("ht"), Lines("width")
+        tables = map(package.parse, package.linked(part, "table"))
+        filters = [filtered_rows(each) for table in tables for each in table.iter("{*}autoFilter")]
+        number, is_filtered = 0, False
+        for element in stream(package, part, "row", "col", "mergeCell", "autoFilter", "sheetPr"):
+            match name_of(element):
+                case "row" if name_of(element.getparent()) == "sheetData":
+                    number = as_integer(element.get("r"), number + 1)
+                    rows.note(element, [number])
+                    self._read_row(element, number)
+                case "col":
+                    first, last = (as_integer(element.get(end)) for end in ("min", "max"))
+                    columns.note(element, range(first, min(last, LAST_COLUMN) + 1))
+                case "mergeCell" if area := area_of(element.get("ref")):
+                    sheet.merges.append(area)
+                case "autoFilter" if name_of(element.getparent()) == "worksheet":
+                    filters.append(filtered_rows(element))
+                case "sheetPr":
+                    is_filtered = element.get("filterMode") in YES
+        if is_filtered and not any(filters):  # An advanced filter does not say where it applies.
+            filters.append(range(LAST_ROW + 1))
+        sheet.hidden_rows = rows.hidden_by_hand(filters)
+        sheet.hidden_columns = columns.hidden_by_hand()
+        sheet.rows.sort(key=lambda row: row[0].row)
+        return sheet
+
+    def _read_row(self, row: Element, number: int) -> None:
+        cells, column, is_in_order = [], 0, True
+        for element in row:
+            reference, previous = element.get("r"), column
+            column = column_of(reference.rstrip("0123456789")) if reference else column + 1
+            is_in_order &= column > previous
+            if len(element) == 0:
+                continue
+            style = self._shared.styles.get(element.get("s", "0"), PLAIN)
+            if (value := element.get("vm")) and element.get("t") == "e":
+                if picture := self._shared.pictures.get(value):  # Its error is for older programs.
+                    self._sheet.drawn.append(Placed(number, column, picture))
+                continue
+            text, kind = self._read_cell(element, style)
+            if text and not text.isspace():
+                cells.append(Cell(number, column, text, kind, style.is_bold))
+            elif text:
+                self._sheet.is_misread = True
+        if cells:
+            self._sheet.rows.append(cells if is_in_order else sorted(cells, key=lambda c: c.column))
+
+    def _read_cell(self, cell: Element, style: Style) -> tuple[str, Kind]:
+        stored, formula, type_ = None, None, cell.get("t")
+        for child in cell:
+            if (tag := child.tag).endswith("}v"):
+                stored = child.text or ""
+            elif tag.endswith("}f"):
+                self._formulas.note(formula := child, cell.get("r"))
+            elif tag.endswith("}is"):
+                return self._words(*read_string(child), style)
+        if type_ == "str" and stored is not None:  # An empty string is a result too.
+            return self._words(unescaped(stored), "_x" in stored, style)
+        if not stored:
+            if formula is None:
+                return "", Kind.WORDS
+            self._sheet.is_misread = True
+            return self._formulas.text_of(formula, cell.get("r")), Kind.AMOUNT
+        if type_ == "s":
+            index = int(stored)
+            is_misread = index in self._shared.misread_strings
+            return self._words(self._shared.strings[index], is_misread, style)
+        if type_ == "b":
+            return self._words("TRUE" if stored in YES else "FALSE", True, PLAIN)
+        return self._number(stored, type_ == "d", style)
+
+    def _words(self, stored: str, is_misread: bool, style: Style) -> tuple[str, Kind]:
+        text = style.format.show_text(stored)
+        self._sheet.is_misread |= is_misread or text != stored or not text
+        return text, Kind.WORDS
+
+    def _number(self, stored: str, is_iso: bool, style: Style) -> tuple[str, Kind]:
+        try:
+            value = self._days(stored) if is_iso else float(stored)
+        except ValueError:  # such as #DIV/0!
+            value = math.nan
+        if not math.isfinite(value) or (is_iso and style.is_general):
+            return self._words(stored, not stored.startswith("#"), PLAIN)
+        is_an_id = style.is_general and stored.isdigit()  # which may have more digits than a float
+        text = stored if is_an_id else style.format.show(value)
+        self._sheet.is_misread |= text != stored
+        return text, Kind.PERIOD if style.format.has_date else Kind.AMOUNT
+
+    def _days(self, iso: str) -> float:
+        start = datetime.combine(self._shared.day_zero, time())
+        moment = datetime.fromisoformat(iso if "-" in iso[:5] else f"{start.date()}T{iso}")
+        return (moment.replace(tzinfo=None) - start) / timedelta(days=1)

@@ -1,0 +1,105 @@
+"""Decides which blank rows end a table, and which only space it out."""
+
+from collections.abc import Iterator
+
+from trio_adapter.prepare.sheets.layout.kinds import (
+    SAMPLE_ROWS,
+    has_amount,
+    is_bold,
+    likeness,
+)
+from trio_adapter.prepare.sheets.model import Cell, Kind, Row
+
+TALLEST_SPACER = 3  # rows
+
+
+class _OpenTable:
+    """One that the rows further down may still belong to."""
+
+    def __init__(self, band: list[Row]) -> None:
+        self.rows = list(band)
+        self._full = _full_rows(band)
+        self._left = min(row[0].column for row in self._full)
+        self._right = max(row[-1].last_column for row in self._full)
+        self._is_spaced = False
+
+    def add(self, rows: list[Row]) -> None:
+        self.rows += rows
+        for row in _full_rows(rows):
+            self._full.append(row)
+            self._left = min(self._left, row[0].column)
+            self._right = max(self._right, row[-1].last_column)
+        self._is_spaced = True
+
+    def holds(self, cell: Cell) -> bool:
+        return self._left <= cell.column <= self._right
+
+    def goes_on_in(self, band: list[Row]) -> bool:
+        first, *below = _full_rows(band)[:SAMPLE_ROWS]
+        header, above = self._full[0], self._full[1:] if len(self._full) < 3 else self._full[-2:]
+        # A header often has no name for the columns of labels.
+        if not self.holds(first[-1]) and not (self.holds(first[1]) and has_amount(first)):
+            return False
+        if [cell.text for cell in first] == [cell.text for cell in header]:
+            return False
+        if score := likeness(first, above):
+            is_a_numbered_header = is_bold(first) and is_bold(header) and _counts_up(first)
+            return score > 0 and not is_a_numbered_header
+        has_figures_above = any(map(has_amount, self._full[:SAMPLE_ROWS]))
+        if likeness(first, below) < 0 or (is_bold(first) and not has_amount(first)):
+            # It is a header. One without a name for the first column may be the last one's units.
+            return not has_figures_above and len(self._full) < 3 and first[0].column > self._left
+        if has_amount(first):
+            return len(self._full) < 4 or has_figures_above or self._is_spaced
+        # Among nothing but words, only the looks can tell.
+        return is_bold(header) or self._is_spaced or len(self._full) == 1 or not below
+
+
+def sections(rows: list[Row]) -> Iterator[list[Row]]:
+    """Each is a table with the titles that touch it, or rows of one cell that are in no table."""
+    table: _OpenTable | None = None
+    waiting: list[list[Row]] = []  # the labels of a group if the table goes on, or else notes
+    for gap, band in _bands(rows):
+        has_full_rows = any(len(row) > 1 for row in band)
+        if table and gap <= TALLEST_SPACER:
+            if table.goes_on_in(band) if has_full_rows else _is_a_total(band, table):
+                table.add([row for each in [*waiting, band] for row in each])
+                waiting = []
+                continue
+            if not has_full_rows:
+                waiting.append(band)
+                continue
+        yield from [table.rows, *waiting] if table else []
+        table, waiting = _OpenTable(band) if has_full_rows else None, []
+        if not table:
+            yield band
+    yield from [table.rows, *waiting] if table else []
+
+
+def _bands(rows: list[Row]) -> Iterator[tuple[int, list[Row]]]:
+    """Rows that touch, after the number of blank rows above them."""
+    band: list[Row] = []
+    gap = bottom = 0
+    for row in rows:
+        if band and row[0].row > bottom + 1:
+            yield gap, band
+            gap, band = row[0].row - bottom - 1, []
+        band.append(row)
+        bottom = max(bottom, *(cell.last_row for cell in row))
+    if band:
+        yield gap, band
+
+
+def _full_rows(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if len(row) > 1]
+
+
+def _is_a_total(band: list[Row], table: _OpenTable) -> bool:
+    return all(cell.kind is Kind.AMOUNT and table.holds(cell) for [cell] in band)
+
+
+def _counts_up(row: Row) -> bool:
+    """As sizes or weeks do above their columns."""
+    numbers = [int(cell.text) for cell in row[1:] if cell.text.isdecimal() and len(cell.text) < 9]
+    steps = {later - earlier for earlier, later in zip(numbers, numbers[1:], strict=False)}
+    return len(numbers) == len(row) - 1 > 2 and len(steps) == 1 and min(steps) > 0

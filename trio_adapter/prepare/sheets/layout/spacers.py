@@ -1,0 +1,103 @@
+"""Decides which blank columns part two tables, and which only space one out."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from itertools import pairwise
+
+from trio_adapter.prepare.sheets.layout.kinds import SAMPLE_ROWS, has_amount, kind_of
+from trio_adapter.prepare.sheets.model import Cell, Kind, Row
+
+WIDEST_SPACER = 2  # columns
+
+
+def side_by_side(rows: list[Row]) -> list[list[Row]]:
+    """The rows of each table, from left to right."""
+    ranges = _filled_columns(rows)
+    if len(ranges) == 1:
+        return [rows]
+    strips = _cut(rows, [first for first, _ in ranges])
+    starts, leader = [ranges[0][0]], strips[0]
+    for ((_, end), (start, _)), strip in zip(pairwise(ranges), strips[1:], strict=True):
+        if start - end - 1 > WIDEST_SPACER or not _continues(leader, strip):
+            starts.append(start)
+            leader = strip
+    del strips, leader
+    return _cut(rows, starts) if starts[1:] else [rows]
+
+
+def _filled_columns(rows: list[Row]) -> list[tuple[int, int]]:
+    """The first and last column of each run. A merged note fills none but its first."""
+    spans = {
+        (cell.column, cell.last_column if len(row) > 1 else cell.column)
+        for row in rows
+        for cell in row
+    }
+    ranges: list[tuple[int, int]] = []
+    for first, last in sorted(spans):
+        if ranges and first <= ranges[-1][1] + 1:
+            ranges[-1] = ranges[-1][0], max(last, ranges[-1][1])
+        else:
+            ranges.append((first, last))
+    return ranges
+
+
+def _cut(rows: list[Row], starts: list[int]) -> list[list[Row]]:
+    strips: list[list[Row]] = [[] for _ in starts]
+    for row in rows:
+        for cell in row:
+            strip = strips[bisect_right(starts, cell.column) - 1]
+            if strip and strip[-1][0].row == cell.row:
+                strip[-1].append(cell)
+            else:
+                strip.append([cell])
+    return strips
+
+
+def _continues(left: list[Row], right: list[Row]) -> bool:
+    """Whether the right side's cells need the labels of the left side's rows."""
+    own = {row[0].row for row in right}
+    labelled = {row[0].row for row in left}
+    shared = len(own & labelled)
+    starts_in_time = right[0][0].row <= left[0][0].row or 2 * shared >= len(labelled)
+    if 2 * shared < len(own) or not starts_in_time:
+        return False
+
+    column = min(row[0].column for row in right)
+    is_one_column = all(len(row) == 1 and row[0].column == column for row in right)
+    if not is_one_column and left[0][0].text == right[0][0].text and kind_of(left[0][0]) is Kind.WORDS:
+        return False
+    leading = [row[0] for row in _body(right) if row[0].column == column]
+    kinds = Counter(map(_kind_as_label, leading))
+    if kinds[Kind.WORDS] > kinds[Kind.AMOUNT]:
+        # A list of names is no table by itself, nor are names beside names and their figures.
+        is_a_list = all(len(row) == 1 for row in left)
+        lacks_figures = _has_amounts(right) and not _has_amounts(left)
+        return own == labelled and (is_a_list or (lacks_figures and len(own) > SAMPLE_ROWS / 2))
+    has_labels = kinds[Kind.PERIOD] > kinds[Kind.AMOUNT] or _is_a_count(leading)
+    return is_one_column or not has_labels
+
+
+def _body(rows: list[Row]) -> list[Row]:
+    """Some rows under the header."""
+    first = next((n for n, row in enumerate(rows[:SAMPLE_ROWS]) if has_amount(row)), 1)
+    return rows[first : first + SAMPLE_ROWS] or rows
+
+
+def _has_amounts(rows: list[Row]) -> bool:
+    return any(map(has_amount, rows[:SAMPLE_ROWS]))
+
+
+def _kind_as_label(cell: Cell) -> Kind:
+    """A code with a zero in front names its row, as a date does. A lone 2010 may be an amount."""
+    if re.fullmatch(r"0\d+", cell.text):
+        return Kind.PERIOD
+    return Kind.AMOUNT if cell.kind is Kind.AMOUNT else kind_of(cell)
+
+
+def _is_a_count(cells: list[Cell]) -> bool:
+    """Such as ranks or years."""
+    numbers = [int(cell.text) for cell in cells if re.fullmatch(r"\d{1,4}", cell.text)]
+    is_no_chance = len(numbers) > 2 or all(kind_of(cell) is Kind.PERIOD for cell in cells)
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    return is_no_chance and len(numbers) == len(cells) and steps in ({1}, {-1})

@@ -1,0 +1,1 @@
+"""Reads OpenDocument's spreadsheets. Start reading at `workbook.py`."""

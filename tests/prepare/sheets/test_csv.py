@@ -2,7 +2,8 @@
 
 import pytest
 
-from trio_adapter.causes import errors
+from tests.prepare.sheets.books import prepared
+from trio_adapter.prepare.sheets.delimited.files import MOST_CELLS
 
 TABLE = "Boat,Berth,Fee\nTern,4,12.50\nPetrel,7,80\n"
 INDEXED = "[Boat|Berth|Fee] [Tern|4|12.50] [Petrel|7|80]"
@@ -20,10 +21,10 @@ INDEXED = "[Boat|Berth|Fee] [Tern|4|12.50] [Petrel|7|80]"
         ("sep=,\nFees\n", ["Fees"]),
     ],
 )
-def test_notes_above_the_header_become_text(local, above, notes):
+def test_notes_above_the_header_become_text(both, above, notes):
     for delimiter in ",\t":
         text = (above + TABLE).replace("\n", "\r\n")
-        indexed = local.index(text.replace(",", delimiter).encode("utf-8-sig"), "a.csv")
+        indexed = both.index(text.replace(",", delimiter).encode("utf-8-sig"), "a.csv")
         assert [line.replace("Net of", "Net, of") for line in indexed.lines] == [*notes, INDEXED]
         assert indexed.tables[0].table_header == [["Boat", "Berth", "Fee"]]
 
@@ -48,12 +49,49 @@ def test_notes_above_the_header_become_text(local, above, notes):
         ('a,b\n1, "Tern" class\n', ['[a|b] [1| "Tern" class]']),
         ('a, b\n1, "Tern,Gull"\n', ["[a|b] [1|Tern,Gull]"]),
         ("Boat:Fee\nTern:4\n", ["[Boat|Fee] [Tern|4]"]),
+        ("Leaves: weekdays\n06:45\n07:30\n", ["[Leaves: weekdays] [06:45] [07:30]"]),
+        ("06:45\n07:30\n", ["[06:45] [07:30]"]),
+        ("https://a.test\nhttps://b.test\n", ["[https://a.test] [https://b.test]"]),
+        ("BMI,Age\n21,40\n", ["[BMI|Age] [21|40]"]),
+        ("a,b\r1,2\r", ["[a|b] [1|2]"]),
+        (",,\n", [",,"]),
         ("Song,Era\n'Twas,'90s\n", ["[Song|Era] ['Twas|'90s]"]),
     ],
 )
-def test_a_header_is_not_taken_for_a_note_nor_punctuation_for_a_delimiter(local, text, lines):
-    assert local.index(text.encode(), "a.csv").lines == lines
+def test_a_header_is_not_taken_for_a_note_nor_punctuation_for_a_delimiter(both, text, lines):
+    assert both.index(text.encode(), "a.csv").lines == lines
 
 
-def test_a_quote_that_never_closes_does_not_swallow_the_rows_below(local):
-    assert local.failure(b'a,b\n1,"x\n2,y\n', "a.csv") == errors.CouldNotConvert.message
+@pytest.mark.parametrize(
+    ("rows", "table"),
+    [
+        ('"Big" Jim,4\nClover,7', '["Big" Jim|4] [Clover|7]'),
+        ('"Lee, A" jr,4', '["Lee, A" jr|4]'),
+        ('1,"x\n2,y\n', '[1|"x] [2|y]'),
+        ('1,"x\n2,"y, z"\n', '[1|"x] [2|y, z]'),
+        ('5" nail,"a ""b"""\n', '[5" nail|a "b"]'),
+    ],
+)
+def test_a_stray_quote_is_text_and_swallows_no_row(both, rows, table):
+    assert both.index(f"a,b\n{rows}".encode(), "a.csv").lines == [f"[a|b] {table}"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TABLE.encode(),
+        TABLE.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
+        'Boat,Note\nTärna,"Late, ""again""\nand again"\n'.encode(),
+        b"%PDF-1.7\na,b\n",
+    ],
+)
+def test_a_file_that_docling_reads_right_is_left_alone(content):
+    assert prepared(content, "csv").content == content
+
+
+def test_a_file_too_large_for_a_table_is_indexed_as_text(both):
+    rows = ["a,b*,_c_,d"] * (MOST_CELLS // 4 + 1)
+    indexed = both.index("\n".join(rows).encode(), "a.csv")
+    assert (indexed.lines == rows, indexed.tables, indexed.warnings) == (True, [], [])
+    ragged = b"a," * 1000 + b"\nb,c" * 1000
+    assert both.index(ragged, "a.csv").tables == []

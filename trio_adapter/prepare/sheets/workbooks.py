@@ -24,9 +24,13 @@ def _replace(package: Package) -> None:
     pages = [_page_of(sheet, draft) for sheet in book.sheets]
     if book.has_hidden_sheets:
         draft.lacks.append(Lack.HIDDEN_SHEETS)
-    if package.edited or book.has_hidden_sheets or any(sheet.is_misread for sheet in book.sheets):
+    if (
+        package.is_changed
+        or book.has_hidden_sheets
+        or any(sheet.is_misread for sheet in book.sheets)
+    ):
         draft.suffix, draft.content = "xlsx", workbook_of(pages, package)
-        package.edited.clear()
+        package.is_changed = False  # The old package is not to be written back.
 
 
 def _page_of(sheet: Sheet, draft: Draft) -> Page:

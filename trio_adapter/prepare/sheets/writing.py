@@ -12,6 +12,7 @@ from trio_adapter.prepare.office.package import Package
 from trio_adapter.prepare.sheets.model import Block, Comment, Picture
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
+_PACKAGE = f"{_SCHEMAS}/package/2006"
 _LINKS = f"{_SCHEMAS}/officeDocument/2006/relationships"
 _NAMESPACES = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main" xmlns:r="{_LINKS}"'
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
@@ -47,7 +48,7 @@ class _Writer:
         # Docling knows a workbook by the first members of its zip.
         archive.writestr(
             "[Content_Types].xml",
-            f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
+            f'<Types xmlns="{_PACKAGE}/content-types">'
             f'<Default Extension="xml" ContentType="{_TYPE}.worksheet+xml"/>'
             f'<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/></Types>',
         )
@@ -82,7 +83,9 @@ class _Writer:
             for n, name in numbered
         )
         part = "xl/workbook.xml"
-        self._archive.writestr(part, f"<workbook {_NAMESPACES}><sheets>{sheets}</sheets></workbook>")
+        self._archive.writestr(
+            part, f"<workbook {_NAMESPACES}><sheets>{sheets}</sheets></workbook>"
+        )
         self._link(part, [("worksheet", f"xl/worksheets/sheet{n}.xml") for n, _ in numbered])
         self._link("", [("officeDocument", part)])
 
@@ -130,7 +133,7 @@ class _Writer:
         folder, name = posixpath.split(owner)
         self._archive.writestr(
             posixpath.join(folder, "_rels", f"{name}.rels"),
-            f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{listed}</Relationships>',
+            f'<Relationships xmlns="{_PACKAGE}/relationships">{listed}</Relationships>',
         )
 
 

@@ -38,7 +38,9 @@ def prepare_csv(draft: Draft) -> None:
     rows = _rows(text, delimiter, len(notes))
     if not rows:
         as_plain_text(draft, text)
-    elif draft.content != as_utf8(whole) or not _is_plain(whole, rows):
+    elif draft.content not in (as_utf8(whole), whole.encode("utf-8-sig")) or not _is_plain(
+        whole, rows
+    ):
         blocks: list[Block] = [paragraph(_words_of(note)) for note in notes if width_of(note)]
         page = Page("", [*blocks, _padded(rows)], comments=[])
         draft.suffix, draft.content = "xlsx", workbook_of([page])

@@ -24,5 +24,8 @@ def area_of(reference: str | None) -> Area | None:
     left, top = found[1], found[2]
     right, bottom = (left, top) if found[3] is None else (found[3], found[4])
     return Area(
-        int(top or 1), column_of(left) or 1, int(bottom or LAST_ROW), column_of(right) or LAST_COLUMN
+        int(top or 1),
+        column_of(left) or 1,
+        int(bottom or LAST_ROW),
+        column_of(right) or LAST_COLUMN,
     )

@@ -5,9 +5,10 @@ from datetime import date
 from functools import cache
 
 from trio_adapter.prepare.office import loading
+from trio_adapter.prepare.office.lacks import note_lacks
 from trio_adapter.prepare.office.markup import attribute, find
 from trio_adapter.prepare.office.package import Package
-from trio_adapter.prepare.office.repairs import DANGLING_LINKS, Repair, repair
+from trio_adapter.prepare.office.repairs import DANGLING_LINKS, DRAWN_LOOKS, Repair, repair
 from trio_adapter.prepare.sheets import limits
 from trio_adapter.prepare.sheets.excel.cell_pictures import cell_pictures
 from trio_adapter.prepare.sheets.excel.cells import Shared, SheetReader
@@ -19,11 +20,12 @@ from trio_adapter.prepare.sheets.formats.dates import DAY_ZERO
 from trio_adapter.prepare.sheets.model import Book, Sheet
 from trio_adapter.prepare.sheets.streaming import stream
 
-# Excel opens a file with these faults, and Docling refuses it.
+# Excel opens a file that needs one of the first three, and Docling refuses it.
 REPAIRS = [
     Repair(r"xl/workbook\.xml|_rels/\.rels", loading.STRICT, loading.use_transitional_namespaces),
     DANGLING_LINKS,
     Repair(r"xl/styles\.xml", loading.EMPTY_FILL, loading.complete_empty_fills),
+    DRAWN_LOOKS,
 ]
 
 _VALUE = re.compile(rb"[<:](?:v>[^<]|is>)")
@@ -36,6 +38,7 @@ def read_workbook(package: Package) -> Book | None:
     if not book.endswith(".xml") or find(package.parse(book), "sheets") is None:
         return None
     repair(package, REPAIRS)
+    note_lacks(package)
     links, shown, hidden = package.links(book), dict[str, str](), dict[str, str]()
     for entry in package.parse(book).iterfind("{*}sheets/{*}sheet"):
         if link := links.get(attribute(entry, "id") or ""):

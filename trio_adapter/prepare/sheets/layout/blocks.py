@@ -51,7 +51,8 @@ def _is_a_note(row: Row) -> bool:
 def _lists(rows: list[Row]) -> Iterator[list[Row]]:
     """Lone cells under each other are a table of one column, unless they are merged."""
     for (_, are_notes), alike in groupby(rows, key=lambda row: (row[0].column, _is_a_note(row))):
-        yield from ([note] for note in alike) if are_notes else [list(alike)]
+        cells = list(alike)
+        yield from ([note] for note in cells) if are_notes else [cells]
 
 
 def _dense(rows: list[Row]) -> Iterator[list[Row]]:

@@ -1,6 +1,7 @@
 """Tells a table's titles from its header, and finds how many rows the header has."""
 
 from collections import Counter
+from itertools import pairwise
 
 from trio_adapter.prepare.sheets.layout.kinds import SAMPLE_ROWS, has_amount, is_bold, likeness
 from trio_adapter.prepare.sheets.model import Kind, MergedCell, Row
@@ -65,7 +66,7 @@ def _is_subheader(above: list[Row], row: Row, below: list[Row], left: int) -> bo
 
 def spread_labels(header: list[Row]) -> None:
     """A label that was not merged still heads the columns up to the next, if their names repeat."""
-    for row, below in zip(header, header[1:], strict=False):
+    for row, below in pairwise(header):
         repeats = Counter(cell.text for cell in below)
         grouped = {cell.column for cell in below if repeats[cell.text] > 1}
         starts = {cell.column for cell in row}

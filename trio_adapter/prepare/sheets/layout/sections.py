@@ -1,6 +1,7 @@
 """Decides which blank rows end a table, and which only space it out."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from trio_adapter.prepare.sheets.layout.kinds import (
     SAMPLE_ROWS,
@@ -101,5 +102,5 @@ def _is_a_total(band: list[Row], table: _OpenTable) -> bool:
 def _counts_up(row: Row) -> bool:
     """As sizes or weeks do above their columns."""
     numbers = [int(cell.text) for cell in row[1:] if cell.text.isdecimal() and len(cell.text) < 9]
-    steps = {later - earlier for earlier, later in zip(numbers, numbers[1:], strict=False)}
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
     return len(numbers) == len(row) - 1 > 2 and len(steps) == 1 and min(steps) > 0

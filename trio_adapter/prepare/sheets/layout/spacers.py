@@ -65,7 +65,11 @@ def _continues(left: list[Row], right: list[Row]) -> bool:
 
     column = min(row[0].column for row in right)
     is_one_column = all(len(row) == 1 and row[0].column == column for row in right)
-    if not is_one_column and left[0][0].text == right[0][0].text and kind_of(left[0][0]) is Kind.WORDS:
+    if (
+        not is_one_column
+        and left[0][0].text == right[0][0].text
+        and kind_of(left[0][0]) is Kind.WORDS
+    ):
         return False
     leading = [row[0] for row in _body(right) if row[0].column == column]
     kinds = Counter(map(_kind_as_label, leading))

@@ -28,8 +28,13 @@ def drop_hidden(sheet: Sheet) -> bool:
     kept, is_lost = [], False
     for cell in _uncovered((cell for row in sheet.rows for cell in row), sheet.merges):
         if area := merges.get((cell.row, cell.column)):
-            height, width = rows.extent(area.top, area.bottom), columns.extent(area.left, area.right)
-            cell = MergedCell(area.top, area.left, cell.text, cell.kind, cell.is_bold, height, width)
+            height, width = (
+                rows.extent(area.top, area.bottom),
+                columns.extent(area.left, area.right),
+            )
+            cell = MergedCell(
+                area.top, area.left, cell.text, cell.kind, cell.is_bold, height, width
+            )
             is_seen = height > 0 and width > 0
         else:
             is_seen = cell.row not in sheet.hidden_rows and cell.column not in sheet.hidden_columns

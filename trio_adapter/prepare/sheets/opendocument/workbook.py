@@ -85,7 +85,9 @@ class _SheetReader:
             limits.check_cells(self._cell_count)
         self.sheet.rows.append(cells)
         for number in numbers[1:]:
-            self.sheet.rows.append([Cell(number, c.column, c.text, c.kind, c.is_bold) for c in cells])
+            self.sheet.rows.append(
+                [Cell(number, c.column, c.text, c.kind, c.is_bold) for c in cells]
+            )
 
     def read_shapes(self, owner: Element, row: int, column: int) -> None:
         for shape in filter(is_shape, owner):
@@ -126,7 +128,9 @@ class _SheetReader:
     def _is_hidden_by_hand(self, line: Element, size: str) -> bool:
         """A filter has a word of its own for it, and a collapsed group says so."""
         length = self._styles.get(attribute(line, "style-name"), size)
-        is_hidden = attribute(line, "visibility") == "collapse" or re.fullmatch(r"[0.]+\w\w", length)
+        is_hidden = attribute(line, "visibility") == "collapse" or re.fullmatch(
+            r"[0.]+\w\w", length
+        )
         if not is_hidden or self._package.draft.keeps_hidden:
             return False
         groups = line.iterancestors("{*}table-row-group", "{*}table-column-group")

@@ -1,0 +1,234 @@
+"""A sheet's tables are those that its reader sees: whole, in order, and under their headers."""
+
+from datetime import date
+
+import pytest
+
+from tests.peers.stock_docling import convert
+from tests.prepare.sheets.books import C, Sheet, bold, ods, xlsx
+from tests.prepare.sheets.reading import summary_of
+
+_ = None
+SPACER_COLUMNS = {
+    "spacers": (
+        [["科目", _, 2024, _, _, "Plan", "Gap"], ["燃料", _, 410, _, _, "455", 45]],
+        ["[科目|2024|Plan|Gap] [燃料|410|455|45]"],
+    ),
+    "totals": (
+        [["Item", _, "Q1"], ["A", _, 1], ["B", _, "n/a"], ["C", _, 2], [], ["Total", _, 3]],
+        ["[Item|Q1] [A|1] [B|n/a] [C|2] [Total|3]"],
+    ),
+    "labels": (
+        [["Port", "Ships", _, "Boat", _, "Crew"], ["Oban", 12, _, "Tern", _, 4]],
+        ["[Port|Ships] [Oban|12]", "[Boat|Crew] [Tern|4]"],
+    ),
+    "a missing figure": (
+        [["Port", _, "Fee"], ["Oban", _, 5], ["Mull"]],
+        ["[Port|Fee] [Oban|5] [Mull|]"],
+    ),
+    "far": (
+        [["Port", _, _, _, "Fee"], ["Oban", _, _, _, 5]],
+        ["[Port] [Oban]", "[Fee] [5]"],
+    ),
+    "alike": ([["x", "y", _, "x", "z"], [1, 2, _, 5, 6]], ["[x|y] [1|2]", "[x|z] [5|6]"]),
+    "years": (
+        [["Port", _, "Year", "Tons"], ["Oban", _, 2023, 9], ["Mull", _, 2024, 4]],
+        ["[Port] [Oban] [Mull]", "[Year|Tons] [2023|9] [2024|4]"],
+    ),
+    "dates": (
+        [["Port", _, "Day", "Rain"], ["Oban", _, C(date(2025, 3, 9), 14), 4]],
+        ["[Port] [Oban]", "[Day|Rain] [2025-03-09|4]"],
+    ),
+    "codes": (
+        [["Port", _, "Part", "Stock"], ["Oban", _, C(42, "0000"), 4]],
+        ["[Port] [Oban]", "[Part|Stock] [0042|4]"],
+    ),
+    "next numbers": (
+        [["Item", _, "May", "June"], ["Rope", _, 5, 7], ["Tar", _, 6, 9]],
+        ["[Item|May|June] [Rope|5|7] [Tar|6|9]"],
+    ),
+    "words": (
+        [["Name", _, "Role", "Boat"], ["Ada", _, "Mate", "Tern"]],
+        ["[Name|Role|Boat] [Ada|Mate|Tern]"],
+    ),
+    "a note at the side": (
+        [["Item", "Fee"], ["A", 1], ["B", 2, _, "Ask Ada"], ["C", 3]],
+        ["[Item|Fee] [A|1] [B|2] [C|3]", "Ask Ada"],
+    ),
+    "two under one title": (
+        [[C("Stock", across=5)], ["Rope", "Feet", _, "Tar", "Tins"], ["Hemp", 9, _, "Pine", 2]],
+        ["Stock", "[Rope|Feet] [Hemp|9]", "[Tar|Tins] [Pine|2]"],
+    ),
+}
+SPACER_ROWS = {
+    "groups": (
+        [
+            ["Depot", "Note", "Vans"],
+            [],
+            ["Coast"],
+            ["Oban", _, 1],
+            [],
+            ["Isles"],
+            [],
+            ["Mull", _, 2],
+        ],
+        ["[Depot|Note|Vans] [Coast||] [Oban||1] [Isles||] [Mull||2]"],
+    ),
+    "no corner": (
+        [[_, 2023, 2024], [], ["Oban", 1950, 12], [], bold("Total", 1950, 12)],
+        ["[|2023|2024] [Oban|1950|12] [Total|1950|12]"],
+    ),
+    "a bare total": ([["Item", "Fee"], ["A", 1], [], [_, 1]], ["[Item|Fee] [A|1] [|1]"]),
+    "words": (
+        [bold("Name", "Role"), ["Ada", "Mate"], [], ["Bo", "Cook"], ["Cy", "Hand"]],
+        ["[Name|Role] [Ada|Mate] [Bo|Cook] [Cy|Hand]"],
+    ),
+    "two tables": (
+        [["Van", "Miles"], ["Blue", 81], [], ["Crew"], ["Name", "Hours"], ["Ada", 38]],
+        ["[Van|Miles] [Blue|81]", "Crew", "[Name|Hours] [Ada|38]"],
+    ),
+    "two of words": (
+        [["Name", "Role"], ["Ada", "Mate"], [], ["Boat", "Port"], ["Tern", "Oban"]],
+        ["[Name|Role] [Ada|Mate]", "[Boat|Port] [Tern|Oban]"],
+    ),
+    "two headed by years": (
+        [["Ships", 2021, 2022], ["Oban", 5, 6], [], ["Tons", 2023, 2024], ["Oban", 7, 8]],
+        ["[Ships|2021|2022] [Oban|5|6]", "[Tons|2023|2024] [Oban|7|8]"],
+    ),
+    "two headed by sizes": (
+        [
+            bold("Oar", "Ash", "Elm", "Fir"),
+            ["Fee", 5, 9, 6],
+            [],
+            bold("Boot", 8, 9, 10),
+            ["Fee", 7],
+        ],
+        ["[Oar|Ash|Elm|Fir] [Fee|5|9|6]", "[Boot|8|9|10] [Fee|7||]"],
+    ),
+    "particulars above": (
+        [["Account", 4410], ["Clerk", "Ada"], [], ["Item", "Fee"], ["Tar", 5]],
+        ["[Account|4410] [Clerk|Ada]", "[Item|Fee] [Tar|5]"],
+    ),
+    "far below": (
+        [["Item", "Fee"], ["Tar", 5], [], [], [], [], ["Rate", 2]],
+        ["[Item|Fee] [Tar|5]", "[Rate|2]"],
+    ),
+}
+HEADERS = {
+    "two rows": (
+        [[C("Shop", down=2), C("Spring", across=2)], [_, "Plan", "Real"], ["Dairy", 1, 2]],
+        ["[Shop|Spring Plan|Spring Real] [Dairy|1|2]"],
+    ),
+    "three rows": (
+        [
+            [_, C("Tons", across=3)],
+            [_, C("In", across=2), C("Out", down=2)],
+            ["Port", 2023, 2024],
+            ["Oban", 1, 2, 3],
+        ],
+        ["[Port|Tons In 2023|Tons In 2024|Tons Out] [Oban|1|2|3]"],
+    ),
+    "not merged": (
+        [[_, "May", _, "June"], ["Shop", "Plan", "Real", "Plan", "Real"], ["Dairy", 1, 2, 3, 4]],
+        ["[Shop|May Plan|May Real|June Plan|June Real] [Dairy|1|2|3|4]"],
+    ),
+    "units": (
+        [["Goods", "Weight"], [_, "kg"], ["Tar", 5]],
+        ["[Goods|Weight kg] [Tar|5]"],
+    ),
+    "a first row of words": (
+        [["Name", "Mark"], ["Ada", "absent"], ["Bo", 5]],
+        ["[Name|Mark] [Ada|absent] [Bo|5]"],
+    ),
+    "one row with a merged label": (
+        [[C("Name", across=2), _, "Port"], ["Ada", "Lee", "Oban"], ["Bo", "Ek", "Mull"]],
+        ["[Name|Name|Port] [Ada|Lee|Oban] [Bo|Ek|Mull]"],
+    ),
+    "a short header": ([["Boat"], ["Tern", 4], ["Gull", 6]], ["[Boat|] [Tern|4] [Gull|6]"]),
+}
+MERGES = {
+    "titles and notes": (
+        [
+            [C("Fees", across=2, down=2)],
+            [],
+            [C("In May", across=2)],
+            ["Boat", "Fee"],
+            [C("Sail", across=2)],
+            ["Tern", 4],
+            [C("Net of tax", across=2)],
+        ],
+        ["Fees", "In May", "[Boat|Fee] [Sail|] [Tern|4]", "Net of tax"],
+    ),
+    "labels": (
+        [["Area", "Mon", "Tue"], [C("North", down=2), 1, 2], [_, C("shut", across=2)]],
+        ["[Area|Mon|Tue] [North|1|2] [North|shut|shut]"],
+    ),
+    "a form": (
+        [
+            [C("Item", across=3), _, _, C("Fee", across=2)],
+            [C("Tar", across=3), _, _, C(5, across=2)],
+        ],
+        ["[Item|Fee] [Tar|5]"],
+    ),
+    "a value under a merge": ([[C("Fees", across=2), "Unseen"]], ["Fees"]),
+}
+STATISTICS = (
+    [
+        bold("Table 3: Landings by port"),
+        ["Scotland, 2023 to 2024"],
+        [_, _, _, _, _, _, "Tonnes"],
+        [_, _, C("Cod", across=2), _, _, C("Crab", across=2)],
+        ["Port", _, 2023, 2024, _, 2023, 2024],
+        [],
+        bold("All ports", _, 2050, 31, _, 12, 9),
+        [],
+        bold("West"),
+        ["Oban [1]", _, 2000, "..", _, 5, 4],
+        ["Mull", _, 50, 31, _, 7, "x"],
+        [],
+        ["Source: harbour returns"],
+        [],
+        [C("[1] With Kerrera.", across=7)],
+    ],
+    [
+        *["Table 3: Landings by port", "Scotland, 2023 to 2024", "Tonnes"],
+        "[Port|Cod 2023|Cod 2024|Crab 2023|Crab 2024] [All ports|2050|31|12|9] [West||||]"
+        " [Oban [1]|2000|..|5|4] [Mull|50|31|7|x]",
+        *["Source: harbour returns", "[1] With Kerrera."],
+    ],
+)
+GROUPS = {"columns": SPACER_COLUMNS, "rows": SPACER_ROWS, "header": HEADERS, "merges": MERGES}
+CASES = {
+    f"{group}: {name}": case for group, cases in GROUPS.items() for name, case in cases.items()
+}
+# It has the workbook written anew, whatever its tables are like.
+HIDDEN = Sheet([["x"]], "Hidden", hidden=True)
+
+
+@pytest.mark.parametrize(("rows", "lines"), CASES.values(), ids=CASES)
+def test_the_tables_are_those_that_a_reader_sees(rows, lines):
+    assert summary_of(xlsx(Sheet(rows), HIDDEN), "xlsx")["indexed"].splitlines()[1:] == lines
+
+
+def test_docling_finds_the_same_tables(both):
+    cases = [*CASES.values(), STATISTICS]
+    book = xlsx(*(Sheet(rows, str(number)) for number, (rows, _) in enumerate(cases)))
+    wanted = [line for n, (_, lines) in enumerate(cases) for line in [f"# {n}", *lines]]
+    assert both.index(book, "a.xlsx").lines == wanted
+
+
+@pytest.mark.parametrize("make", [xlsx, ods])
+def test_a_table_of_a_statistics_office_is_whole_under_its_header(both, make):
+    rows, lines = STATISTICS
+    book, name = make(Sheet(rows)), f"a.{make.__name__}"
+    indexed = both.index(book, name)
+    assert (indexed.lines, indexed.warnings) == (["# Data", *lines], [])
+    assert indexed.tables[0].table_header == [indexed.tables[0].rows[0]]
+    assert len(convert(name, book).tables) > 5, "Docling may no longer need the repair"
+
+
+def test_a_stray_wide_row_does_not_widen_a_long_table():
+    rows = [["Boat", "Fee"], *[["Tern", 4]] * 2000, ["Wide"] * 1000]
+    indexed = summary_of(ods(Sheet(rows)), "ods")["indexed"]
+    assert (indexed.count("[Tern|4"), indexed.count("Wide")) == (2000, 1000)
+    assert indexed.count("|") < 200_000

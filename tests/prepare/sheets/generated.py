@@ -2,14 +2,14 @@
 
 import random
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, pairwise
 
 from tests.prepare.sheets.books import C, Sheet, ods, xlsx
 
 # A format, how its value is drawn, and how it then looks.
 FORMATS = [
-    ("", lambda r: r.randrange(3000, 9000), str),
     ("00000", lambda r: r.randrange(3000, 9000), lambda v: f"0{v}"),
+    ("", lambda r: r.randrange(3000, 9000), str),
     ('"CHF" #,##0.00', lambda r: r.randrange(4000, 900_000) / 4, lambda v: f"CHF {v:,.2f}"),
     ('0.0 "kg"', lambda r: r.randrange(2, 900) / 2, lambda v: f"{v:.1f} kg"),
     ("+0.0%;-0.0%", lambda r: r.randrange(-901, 900, 2) / 1000, lambda v: f"{100 * v:+.1f}%"),
@@ -65,7 +65,9 @@ class _Author:
         if self.chance():
             sheet.rows.append([])
         header = self._header(sheet, columns)
-        formats = [self.random.choice(FORMATS) for _ in columns[2:]]
+        # Codes after a blank column could as well be the labels of another table.
+        follows_a_gap = [after - before > 1 for before, after in pairwise(columns[1:])]
+        formats = [self.random.choice(FORMATS[is_after:]) for is_after in follows_a_gap]
         rows = [header]
         for _ in range(self.random.randint(1, 3)):
             if self.chance():

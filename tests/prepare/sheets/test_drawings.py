@@ -98,13 +98,14 @@ def illustrated(book, image=None):
 
 
 def test_pictures_above_cells_and_in_them_keep_their_place(both):
-    lines = both.index(written(illustrated), "a.xlsx").lines
+    lines = both.index(written(illustrated, in_memory=False), "a.xlsx").lines
     assert lines == ["# Data", TABLE, "<picture>", "Notes", "<picture>"]
 
 
 def test_a_huge_photo_costs_only_itself(both):
     Image.new("1", (20_000, 10_000)).save(photo := io.BytesIO(), "PNG")
-    indexed = both.index(written(lambda book: illustrated(book, photo)), "a.xlsx")
+    book = written(lambda book: illustrated(book, photo), in_memory=False)
+    indexed = both.index(book, "a.xlsx")
     assert indexed.lines == ["# Data", TABLE, "Notes", "<picture>"]
     assert indexed.warnings == [Lack.HUGE_PICTURES.value]
 

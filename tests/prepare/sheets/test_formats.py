@@ -132,20 +132,25 @@ def test_dates_may_count_from_1904(both):
 
 
 def _drawn_case(draw):
-    """Values are large enough to keep three digits, so that no stored value follows."""
+    """Values are large enough to keep three digits, so that no stored value follows.
+
+    LibreOffice garbles a percentage, fraction or exponent beside a currency's tag, and an exponent
+    before padding, so none is drawn. Nor is a whole second, which it may show as the one before.
+    """
     if draw.random() < 0.3:
         days = draw.choice(["", "yyyy-mm-dd", "d mmm yy", "mmmm yyyy", "ddd dd/mm", 'd"."m"."yyyy'])
         hours = draw.choice(["h:mm", "hh:mm:ss", "h:mm AM/PM", "mm:ss", *[""] * bool(days) * 4])
-        code = f"{days} {hours}".strip() if draw.random() < 0.9 else "[h]:mm:ss"
-        return draw.randrange(100, 60_000) + draw.randrange(86_400) / 86_400, code
+        moment = draw.randrange(100, 60_000) + (draw.randrange(86_400) + 0.25) / 86_400
+        return draw.choice([(moment, f"{days} {hours}".strip())] * 9 + [(moment % 99, "[h]:mm:ss")])
 
     def section(sign=""):
         whole = draw.choice(["0", "#", "#,##0", "000000", "#,###", "??0", r"00\-000"])
         number = whole + draw.choice(["", ".0", ".00", ".0#", ".??", ".000"])
-        scaled = draw.choice([number, number, f"{number}%", f"{number},"])
-        digits = draw.choice([scaled] * 8 + ["0.00E+00", "##0.00E+0", "# ?/8", "General"])
-        before = draw.choice(["", "", "$", '"CHF "', "[$€-2] ", "_(", "[Red]", r"\+"])
-        return before + sign + digits + draw.choice(["", "", '" kg"', "_)", r"\ \k"])
+        others = ["0.00E+00", "##0.00E+0", "# ?/8", "General", f"{number}%", f"{number}%"]
+        digits = draw.choice([number] * 6 + [f"{number},"] * 2 + others)
+        before = ["", "$", '"CHF "', "[Red]", r"\+", "" if digits in others else "[$€-2] "]
+        after = ["", '" kg"', r"\ \k", "" if "E" in digits else "_)"]
+        return draw.choice(before) + sign + digits + draw.choice(after)
 
     sections = [section(), section("-"), '"nil"'][: draw.randint(1, 3)]
     size = draw.randrange(10**6, 10**8) / 8

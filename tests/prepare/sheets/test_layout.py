@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 
 from tests.peers.stock_docling import convert
-from tests.prepare.sheets.books import C, Sheet, bold, ods, xlsx
+from tests.prepare.packages import members_of
+from tests.prepare.sheets.books import C, Sheet, bold, ods, prepared, xlsx
 from tests.prepare.sheets.reading import summary_of
 
 _ = None
@@ -122,7 +123,7 @@ HEADERS = {
     "three rows": (
         [
             [_, C("Tons", across=3)],
-            [_, C("In", across=2), C("Out", down=2)],
+            [_, C("In", across=2), _, C("Out", down=2)],
             ["Port", 2023, 2024],
             ["Oban", 1, 2, 3],
         ],
@@ -229,6 +230,6 @@ def test_a_table_of_a_statistics_office_is_whole_under_its_header(both, make):
 
 def test_a_stray_wide_row_does_not_widen_a_long_table():
     rows = [["Boat", "Fee"], *[["Tern", 4]] * 2000, ["Wide"] * 1000]
-    indexed = summary_of(ods(Sheet(rows)), "ods")["indexed"]
-    assert (indexed.count("[Tern|4"), indexed.count("Wide")) == (2000, 1000)
-    assert indexed.count("|") < 200_000
+    cells = members_of(prepared(ods(Sheet(rows)), "ods").content)["xl/worksheets/sheet1.xml"]
+    assert (cells.count(b"Tern"), cells.count(b"Wide")) == (2000, 1000)
+    assert cells.count(b"<c ") < 200_000

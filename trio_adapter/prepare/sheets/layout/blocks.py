@@ -8,7 +8,7 @@ from itertools import groupby
 from trio_adapter.prepare.sheets.layout import headers
 from trio_adapter.prepare.sheets.layout.sections import sections
 from trio_adapter.prepare.sheets.layout.spacers import side_by_side
-from trio_adapter.prepare.sheets.model import Block, Cell, MergedCell, Placed, Row, Sheet, Table
+from trio_adapter.prepare.sheets.model import Block, MergedCell, Placed, Row, Sheet, Table
 
 _SPARSEST = 10  # cells in a large table, for each that holds something
 _LARGE = 100_000
@@ -32,9 +32,7 @@ def _parts(rows: list[Row]) -> Iterator[list[Row]]:
         if all(len(row) == 1 for row in section):
             yield from _lists(section)
             continue
-        start, end = headers.count_titles(section), len(section)
-        while _is_a_note(section[end - 1]):
-            end -= 1
+        start, end = headers.count_titles(section), len(section) - _count_notes(section)
         yield from ([title] for title in section[:start])
         tables = side_by_side(section[start:end])
         if len(tables) == 1:
@@ -42,6 +40,15 @@ def _parts(rows: list[Row]) -> Iterator[list[Row]]:
         else:
             yield from (part for table in tables for part in _parts(table))
         yield from ([note] for note in section[end:])
+
+
+def _count_notes(rows: list[Row]) -> int:
+    """At the end of a section, and not beside a label that reaches down from the table."""
+    count = next(index for index, row in enumerate(reversed(rows)) if not _is_a_note(row))
+    if not count:
+        return 0
+    bottom = max(cell.last_row for row in rows[:-count] for cell in row)
+    return sum(row[0].row > bottom for row in rows[-count:])
 
 
 def _is_a_note(row: Row) -> bool:
@@ -86,16 +93,13 @@ def _table(rows: list[Row]) -> Table:
             table[top][left] = cell.text
             if isinstance(cell, MergedCell):
                 right = bisect_right(columns, cell.last_column)
-                if top >= depth and _is_said_once(cell, row):
+                is_alone = len(row) == 1 and not any(table[top][:left])
+                if top >= depth and (is_alone or len(cell.text) > headers.LONGEST_LABEL):
                     right = left + 1
                 for covered in table[top : bisect_left(numbers, cell.last_row + 1)]:
                     covered[left:right] = [cell.text] * (right - left)
     table[:depth] = [list(map(_joined, zip(*table[:depth], strict=True)))]
     return table
-
-
-def _is_said_once(cell: Cell, row: Row) -> bool:
-    return len(row) == 1 or len(cell.text) > headers.LONGEST_LABEL
 
 
 def _joined(labels: tuple[str, ...]) -> str:

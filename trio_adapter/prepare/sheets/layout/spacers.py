@@ -9,6 +9,7 @@ from trio_adapter.prepare.sheets.layout.kinds import SAMPLE_ROWS, has_amount, ki
 from trio_adapter.prepare.sheets.model import Cell, Kind, Row
 
 WIDEST_SPACER = 2  # columns
+_ALIKE_BY_CHANCE = 5  # Two tables of so few rows may well have just as many.
 
 
 def side_by_side(rows: list[Row]) -> list[list[Row]]:
@@ -65,21 +66,21 @@ def _continues(left: list[Row], right: list[Row]) -> bool:
 
     column = min(row[0].column for row in right)
     is_one_column = all(len(row) == 1 and row[0].column == column for row in right)
-    if (
-        not is_one_column
-        and left[0][0].text == right[0][0].text
-        and kind_of(left[0][0]) is Kind.WORDS
-    ):
+    if not is_one_column and left[0][0].text == right[0][0].text and left[0][0].kind is Kind.WORDS:
         return False
     leading = [row[0] for row in _body(right) if row[0].column == column]
     kinds = Counter(map(_kind_as_label, leading))
-    if kinds[Kind.WORDS] > kinds[Kind.AMOUNT]:
-        # A list of names is no table by itself, nor are names beside names and their figures.
-        is_a_list = all(len(row) == 1 for row in left)
-        lacks_figures = _has_amounts(right) and not _has_amounts(left)
-        return own == labelled and (is_a_list or (lacks_figures and len(own) > SAMPLE_ROWS / 2))
-    has_labels = kinds[Kind.PERIOD] > kinds[Kind.AMOUNT] or _is_a_count(leading)
-    return is_one_column or not has_labels
+    has_names = kinds[Kind.WORDS] > kinds[Kind.AMOUNT]
+    has_numbers = kinds[Kind.PERIOD] > kinds[Kind.AMOUNT] or _is_a_count(leading)
+    if not has_names and (is_one_column or not has_numbers):
+        return True
+
+    # It has labels of its own. But the left side may be nothing more than labels for the same rows.
+    if own != labelled:
+        return False
+    if has_names and all(len(row) == 1 for row in left):
+        return True
+    return len(own) > _ALIKE_BY_CHANCE and _has_amounts(right) and not _has_amounts(left)
 
 
 def _body(rows: list[Row]) -> list[Row]:

@@ -40,9 +40,9 @@ def test_lightrags_chunks_hold_what_a_reader_sees(road, tmp_path):
 
 
 def test_a_pdfs_headings_have_their_levels(road):
-    texts = road.json(pages_to_read.manual(), "manual.pdf")["texts"]
-    levels = {each["text"]: each["level"] for each in texts if "level" in each}
-    assert levels == {"1 Wiring": 1, "1.1 Pins": 2, "2 Sailing": 1}
+    lines = road.index(pages_to_read.manual(), "manual.pdf").lines
+    headings = [line for line in lines if line.startswith("#")]
+    assert headings == ["# 1 Wiring", "## 1.1 Pins", "# 2 Sailing"]
 
 
 def test_the_default_ocr_loses_the_scripts_that_the_manual_names(road):

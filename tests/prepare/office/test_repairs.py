@@ -113,6 +113,11 @@ DROP_DOWN = (
 )
 DROP_CAP = line('<w:pPr><w:framePr w:dropCap="drop"/></w:pPr>', run("H"))
 EMOJI = f"<w:r>{newer('<a14:symEx/>', '<w:t>✅</w:t>')}</w:r>"
+CUT_BY_A_LINK = '<text:p><text:a xlink:href="https://example.org">link</text:a>s</text:p>'
+TWO_IN_AN_ITEM = (
+    "<text:list><text:list-item><text:p>450</text:p><text:p>12</text:p>"
+    "</text:list-item></text:list>"
+)
 CONTROL = f"<w:sdt><w:sdtContent>{run('450')}<w:r><w:tab/></w:r>{run('12')}</w:sdtContent></w:sdt>"
 
 
@@ -216,6 +221,8 @@ NEEDED = {
     "write_out_drawings": [
         ("a.docx", lambda: with_smartart(word(WORD_SMARTART), BODY, [TEXT]), TEXT)
     ],
+    "keep_words_whole": [("a.odt", lambda: open_document("text", CUT_BY_A_LINK), "links")],
+    "keep_words_apart": [("a.odt", lambda: open_document("text", TWO_IN_AN_ITEM), "450 12")],
     "unwrap_newer_shapes": [("a.pptx", lambda: deck(newer(text_box(TEXT), "")), TEXT)],
     "write_out_slide_smartart": [
         ("a.pptx", lambda: with_smartart(deck(slide_smartart()), SLIDE, [TEXT]), TEXT)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from trio_adapter.prepare.office.equations import as_latex
-from trio_adapter.prepare.office.looks import PLAIN, Look, spelt_out, tags_by_offset
+from trio_adapter.prepare.office.looks import LEAST_PERCENT, PLAIN, Look, spelt_out, tags_by_offset
 from trio_adapter.prepare.office.markup import (
     Element,
     as_integer,
@@ -16,7 +16,6 @@ from trio_adapter.prepare.office.markup import (
 from trio_adapter.prepare.office.package import Link, Package
 
 RAISED_OR_STRUCK = rb"baseline=.-?[1-9]|strike=.(?:sng|dbl)"
-_LEAST_OFFSET = 8  # percent of the font's size. Converters shift words by less, to align them.
 
 
 class Line(NamedTuple):
@@ -52,7 +51,7 @@ def _looks_of(pieces: list[Element]) -> list[Look]:
     offsets = [_percent(attribute(each, "baseline") or "") for each in settings.values()]
     looks = {
         piece: Look(tag, attribute(settings[piece], "strike") in {"sngStrike", "dblStrike"})
-        for piece, tag in zip(settings, tags_by_offset(offsets, _LEAST_OFFSET), strict=True)
+        for piece, tag in zip(settings, tags_by_offset(offsets, LEAST_PERCENT), strict=True)
     }
     return [looks.get(piece, PLAIN) for piece in pieces]
 

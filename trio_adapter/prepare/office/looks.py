@@ -16,6 +16,7 @@ class Look(NamedTuple):
 
 
 PLAIN = Look()
+LEAST_PERCENT = 8  # of the font's size. Converters shift words by less, to align them.
 
 
 def needs_a_space(before: str, after: str) -> bool:
@@ -23,11 +24,14 @@ def needs_a_space(before: str, after: str) -> bool:
     return bool(before and after) and not _OPENS.search(before[-2:]) and not _CLOSES.match(after)
 
 
+def tag_for(offset: float, least: float) -> str:
+    return "sup" if offset >= least else "sub" if offset <= -least else ""
+
+
 def tags_by_offset(offsets: Sequence[float], least: float) -> list[str]:
     """For the pieces of one paragraph, all of which may be shifted alike."""
     baseline = min(offsets, key=abs, default=0)
-    shifts = (offset - baseline for offset in offsets)
-    return ["sup" if shift >= least else "sub" if shift <= -least else "" for shift in shifts]
+    return [tag_for(offset - baseline, least) for offset in offsets]
 
 
 def spelt_out(texts: Sequence[str], looks: Sequence[Look]) -> list[str]:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from trio_adapter.prepare.office.markup import Element, nearest
 
 # Stands for a field that shows the page's number, or how many pages there are.
 NUMBER = "\N{OBJECT REPLACEMENT CHARACTER}"
@@ -17,6 +20,17 @@ _ORNAMENT = r"[ |/,~•·\u2013\u2014-]{0,8}"
 _NUMBERED = rf"(?:{_PAGE}[ :]*)?{NUMBER}(?:{_TOTAL})?(?:{_ORNAMENT}{_PAGE}(?!\s*\w))?"
 _PAGE_NUMBER = re.compile(rf"(?i){_ORNAMENT}(?:[(\[]{_NUMBERED}[)\]]|{_NUMBERED}){_ORNAMENT}")
 _TYPED_PAGE_NUMBER = re.compile(rf"(?i)\W*(?:{_PAGE}\s*)?\d{{1,3}}\s*(?:{_TYPED_TOTAL})?[\s\])-]*")
+
+
+def lines_of(texts: dict[Element, str]) -> Iterator[str]:
+    """Takes each paragraph with its text. A table's row is one line."""
+
+    def line_of(paragraph: Element) -> Element:
+        row = nearest(paragraph, "tr", "table-row")
+        return paragraph if row is None else row
+
+    for _, paragraphs in groupby(texts, line_of):
+        yield from "\t".join(texts[each] for each in paragraphs).split("\n")
 
 
 class Margins:

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from lxml import etree
 
 from trio_adapter.causes.notices import Lack
-from trio_adapter.prepare.office.looks import PLAIN, Look, needs_a_space, spelt_out
+from trio_adapter.prepare.office.looks import (
+    LEAST_PERCENT,
+    PLAIN,
+    Look,
+    needs_a_space,
+    spelt_out,
+    tag_for,
+)
 from trio_adapter.prepare.office.markup import Element, attribute, find, name_of, nearest
 from trio_adapter.prepare.office.package import Package
 
@@ -19,7 +26,6 @@ PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
 
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 _FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text"}
-_LEAST_OFFSET = 8  # percent of the font's size
 _EMBEDDED = re.compile(r".*\.(oleobject|opendocument\.(text|spreadsheet|presentation))")
 
 
@@ -60,9 +66,8 @@ class Styles:
 
 def _tag_at(position: str) -> str:
     if percent := re.match(r"-?\d+", position):
-        offset = int(percent[0])
-        return "sup" if offset >= _LEAST_OFFSET else "sub" if offset <= -_LEAST_OFFSET else ""
-    return "sup" if position.startswith("super") else "sub" if position.startswith("sub") else ""
+        return tag_for(int(percent[0]), LEAST_PERCENT)
+    return position[:3] if position.startswith(("super", "sub")) else ""
 
 
 class Piece(NamedTuple):
@@ -124,10 +129,10 @@ def _part_at_frames(pieces: list[Piece]) -> None:
             if is_due and needs_a_space(before, piece.text):
                 piece.rewrite(f" {piece.text}")
             before, is_due = piece.text, False
-        elif "".join(piece.holder.itertext()).strip():
+        elif held := "".join(piece.holder.itertext()).strip():
             for label in piece.holder.iter("{*}title", "{*}desc"):
                 label.text = f" {label.text or ''}"
-            before, is_due = "text of the frame", True
+            before, is_due = held, True
         else:
             is_due |= attribute(piece.holder, "anchor-type") == "as-char"
 

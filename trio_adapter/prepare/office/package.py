@@ -47,9 +47,9 @@ def edit_package(draft: Draft, edit: Callable[["Package"], None]) -> None:
         package = Package(draft)
     except zipfile.BadZipFile:
         return
-    _drop_huge_pictures(package)
     if draft.is_for_local and sum(map(package.size_of, package.names.values())) > MOST_UNPACKED:
         raise errors.TooLargeUnpacked(detail="the sizes that its zip declares pass the limit")
+    _drop_huge_pictures(package)
     edit(package)
     if package.is_changed:
         draft.content = package.rewritten()

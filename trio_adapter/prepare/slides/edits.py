@@ -1,6 +1,6 @@
 """The edits that a deck gets before Docling reads it, in their order.
 
-Each has a test that fails once Docling no longer needs it.
+Those for Office's files each have a test that fails once Docling no longer needs it.
 """
 
 from collections.abc import Callable

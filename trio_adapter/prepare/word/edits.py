@@ -1,6 +1,6 @@
 """The edits that a Word or OpenDocument text gets before Docling reads it, in their order.
 
-Each has a test that fails once Docling no longer needs it.
+Those for Office's files each have a test that fails once Docling no longer needs it.
 """
 
 from collections.abc import Callable
@@ -44,15 +44,22 @@ def edit_stories(package: Package, part: str) -> None:
     with package.editing(part) as root:
         body = _edited(Story(package, part, Styles(package, part), part, root))
         text.note_skipped_text(body)
-        for notes in [*package.linked(part, "footnotes"), *package.linked(part, "endnotes")]:
-            with suppress(etree.XMLSyntaxError), package.editing(notes) as its_root:
-                unseen.drop_unmarked_notes(story := replace(body, part=notes, root=its_root), body)
-                _edited(story)
         _refuse_if_all_is_imported(body)
+        for link in package.links(part).values():
+            if link.kind in {"footnotes", "endnotes", "comments"}:
+                _edit_notes(body, link.part)
         headers.write_out_headers(
             body, lambda header: _edited(replace(body, part=header, root=package.parse(header)))
         )
         headers.merge_sections(body)
+
+
+def _edit_notes(body: Story, part: str) -> None:
+    """Docling does without notes that it cannot parse."""
+    with suppress(etree.XMLSyntaxError), body.package.editing(part) as root:
+        notes = replace(body, part=part, root=root)
+        unseen.drop_unmarked_notes(notes, body)
+        _edited(notes)
 
 
 def _edited(story: Story) -> Story:

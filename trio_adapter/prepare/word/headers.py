@@ -1,9 +1,8 @@
 """Makes paragraphs of the headers and footers, which LightRAG would drop."""
 
 from collections.abc import Callable, Iterator
-from itertools import groupby
 
-from trio_adapter.prepare.office.margins import NUMBER, Margins
+from trio_adapter.prepare.office.margins import NUMBER, Margins, lines_of
 from trio_adapter.prepare.office.markup import (
     Element,
     attribute,
@@ -40,7 +39,7 @@ def _shown_parts(body: Story, kind: str) -> list[str]:
     """A section keeps those of the one before it, unless it names its own."""
     if not body.all(kind):
         return []
-    links, settings = body.package.links(body.part), body.beside_the_body("settings")
+    links, settings = body.package.links(body.part), body.linked_roots("settings")
     has_even = any(is_on(find(each, "evenAndOddHeaders")) for each in settings)
     by_type: dict[str, str] = {}
     shown = []
@@ -59,10 +58,7 @@ def _sections_of(body: Story) -> list[Element]:
 
 
 def _lines_of(root: Element) -> Iterator[str]:
-    """A table's row is one line."""
-    rows = {each: nearest(each, "tr") for each in current(root, "p")}
-    for _, paragraphs in groupby(rows, lambda each: each if rows[each] is None else rows[each]):
-        yield from "\t".join("".join(_texts_of(each)) for each in paragraphs).split("\n")
+    return lines_of({each: "".join(_texts_of(each)) for each in current(root, "p")})
 
 
 def _texts_of(paragraph: Element) -> Iterator[str]:

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from trio_adapter.causes.notices import Lack
@@ -33,6 +34,10 @@ class List:
     definition: Element
     levels: dict[int, Element]
     restarts: dict[int, int]  # each holds once, for the first paragraph at its depth
+
+    @cached_property
+    def depths_by_style(self) -> dict[str | None, int]:
+        return {value(level, "pStyle"): depth for depth, level in self.levels.items()}
 
     def format_at(self, depth: int) -> str:
         level = self.levels.get(depth)
@@ -110,7 +115,7 @@ def _is_counted(paragraph: Element) -> bool:
 
 
 def _lists(story: Story) -> dict[str | None, List]:
-    styles, roots = story.styles, story.beside_the_body("numbering")
+    styles, roots = story.styles, story.linked_roots("numbering")
     definitions = {
         attribute(each, "abstractNumId"): each
         for root in roots
@@ -142,10 +147,9 @@ def _depth(level: Element) -> int:
 
 def _depth_of(paragraph: Element, list_: List, styles: Styles) -> int:
     """A style need not state its depth, since the level names the style."""
-    by_style = {value(level, "pStyle"): depth for depth, level in list_.levels.items()}
     for each in styles.lineage(paragraph):
-        if (style := attribute(each, "styleId")) and style in by_style:
-            return by_style[style]
+        if (style := attribute(each, "styleId")) and style in list_.depths_by_style:
+            return list_.depths_by_style[style]
         if stated := value(each, "pPr/numPr/ilvl"):
             return as_integer(stated)
     return 0
@@ -155,8 +159,8 @@ def _shows_its_number(paragraph: Element, level: Element, styles: Styles) -> boo
     """A hidden paragraph still counts: Word itself uses them to skip numbers."""
     if is_on(find(level, "rPr/vanish")):
         return False
-    if texts := paragraph.findall(".//{*}t"):
-        return not all(styles.is_hidden(text.getparent()) for text in texts)
+    if runs := [text.getparent() for text in paragraph.iter("{*}t")]:
+        return len(styles.hidden_among(runs, paragraph)) < len(runs)
     return not is_on(find(paragraph, "pPr/rPr/vanish"))
 
 

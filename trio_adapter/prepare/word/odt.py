@@ -1,11 +1,10 @@
 """The edits of an OpenDocument text."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from lxml import etree
 
-from trio_adapter.prepare.office.margins import NUMBER, Margins
+from trio_adapter.prepare.office.margins import NUMBER, Margins, lines_of
 from trio_adapter.prepare.office.markup import Element, attribute, find, nearest, remove
 from trio_adapter.prepare.office.open_document import (
     DRAW,
@@ -53,7 +52,8 @@ def _drop_hidden_text(body: Element, styles: Styles) -> None:
     """Docling reads the footnotes in it."""
     for element in list(body.iter(*PARAGRAPHS, f"{TEXT}span", f"{TEXT}a", f"{TEXT}section")):
         display = attribute(element, "display") or styles.setting(element, "display")
-        if display == "none" or attribute(element, "is-hidden") == "true":
+        switches = [element, *element.iterchildren(f"{TEXT}hidden-paragraph")]
+        if display == "none" or any(attribute(each, "is-hidden") == "true" for each in switches):
             remove(element)
 
 
@@ -120,16 +120,13 @@ def _shown_areas(page: Element, kind: str) -> Iterator[Element]:
 
 
 def _lines_of(area: Element, styles: Styles) -> Iterator[str]:
-    """A table's row is one line."""
     _accept_tracked_changes(area)
     _drop_hidden_text(area, styles)
     for field in area.iter("{*}page-number", "{*}page-count"):
         field.text = NUMBER
     keep_words_whole(area, styles)
     shown = (each for each in area.iter(*PARAGRAPHS) if nearest(each, "annotation") is None)
-    rows = {each: nearest(each, "table-row") for each in shown}
-    for _, paragraphs in groupby(rows, lambda each: each if rows[each] is None else rows[each]):
-        yield from "\t".join(_text_of(each, styles) for each in paragraphs).split("\n")
+    return lines_of({each: _text_of(each, styles) for each in shown})
 
 
 def _text_of(paragraph: Element, styles: Styles) -> str:

@@ -24,17 +24,22 @@ class Story:
         """A list, so that an edit may move and remove them."""
         return list(self.root.iter(*(beside(self.root, name) for name in names)))
 
-    def beside_the_body(self, kind: str) -> list[Element]:
+    def linked_roots(self, kind: str) -> list[Element]:
         return list(map(self.package.parse, self.package.linked(self.body_part, kind)))
 
 
-def pieces_of(holder: Element) -> Iterator[Element]:
-    """What the runs of a paragraph hold, and so nothing from inside a text box."""
+def runs_of(holder: Element) -> Iterator[Element]:
+    """A paragraph's own, without those in its text boxes and equations."""
     for child in holder:
-        if name_of(child) == "r":
-            yield from (piece for piece in child if name_of(piece) != "rPr")
-        elif name_of(child) not in {"pPr", "Fallback", "oMath"}:
-            yield from pieces_of(child)
+        if (name := name_of(child)) == "r":
+            yield child
+        elif name not in {"pPr", "Fallback", "oMath"}:
+            yield from runs_of(child)
+
+
+def pieces_of(paragraph: Element) -> Iterator[Element]:
+    """Its texts, breaks, pictures and whatever else its runs hold."""
+    return (piece for run in runs_of(paragraph) for piece in run if name_of(piece) != "rPr")
 
 
 def text_of(piece: Element) -> str:
@@ -53,8 +58,12 @@ def new_text(neighbour: Element, text: str) -> Element:
 
 
 def put_first(paragraph: Element, content: list[Element]) -> None:
-    start = 0 if find(paragraph, "pPr") is None else 1
-    paragraph[start:start] = content
+    first = next(iter(paragraph), None)
+    for element in reversed(content):
+        if first is not None and name_of(first) == "pPr":
+            first.addnext(element)
+        else:
+            paragraph.insert(0, element)
 
 
 def add_run(paragraph: Element, text: str) -> None:

@@ -1,16 +1,9 @@
 """The properties of a Word paragraph or run: its own, or else those that its style inherits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from trio_adapter.prepare.office.markup import (
-    Element,
-    as_integer,
-    attribute,
-    find,
-    name_of,
-    nearest,
-)
+from trio_adapter.prepare.office.markup import Element, as_integer, attribute, find, name_of
 from trio_adapter.prepare.office.package import Package
 
 _BODY_TEXT = 9  # the outline level of all that is no heading
@@ -30,7 +23,7 @@ class Styles:
         styles = [] if root is None else root.iterfind("{*}style")
         self.by_id = {attribute(style, "styleId"): style for style in styles}
         self.language = value(root, "docDefaults/rPrDefault/rPr/lang") or "en"
-        self.hide_text = any(find(each, "rPr/vanish") is not None for each in self.by_id.values())
+        self.can_hide = any(find(each, "rPr/vanish") is not None for each in self.by_id.values())
 
     def lineage(self, element: Element) -> Iterator[Element]:
         """A paragraph or run, then its style, then the styles on which that is based."""
@@ -64,8 +57,6 @@ class Styles:
                     settings.setdefault(name_of(setting), setting)
         return settings
 
-    def is_hidden(self, run: Element) -> bool:
-        switch, paragraph = self.of_run(run).get("vanish"), nearest(run, "p")
-        if switch is None and paragraph is not None:
-            switch = self.inherited(paragraph, "rPr/vanish")
-        return is_on(switch)
+    def hidden_among(self, runs: Iterable[Element], paragraph: Element) -> list[Element]:
+        by_default = self.inherited(paragraph, "rPr/vanish")
+        return [run for run in runs if is_on(self.of_run(run).get("vanish", by_default))]

@@ -3,7 +3,7 @@
 from lxml import etree
 
 from trio_adapter.prepare.office.markup import Element, attribute, beside, find, name_of, remove
-from trio_adapter.prepare.word.story import Story, join_to_the_next
+from trio_adapter.prepare.word.story import Story, join_to_the_next, runs_of
 
 
 def accept_tracked_changes(story: Story) -> None:
@@ -34,20 +34,21 @@ def _remove_row(row: Element) -> None:
 
 def _hand_down_merges(row: Element) -> None:
     """A merged cell that begins in this row must not leave its rest to the cell above."""
-    for below in row.itersiblings("{*}tr"):
-        for cell, under in zip(row.iterfind("{*}tc"), below.iterfind("{*}tc"), strict=False):
-            merge = find(under, "tcPr/vMerge")
-            if merge is not None and attribute(find(cell, "tcPr/vMerge"), "val") == "restart":
-                merge.set(beside(merge, "val"), "restart")
+    if (below := next(row.itersiblings("{*}tr"), None)) is None:
         return
+    for cell, under in zip(row.iterfind("{*}tc"), below.iterfind("{*}tc"), strict=False):
+        merge = find(under, "tcPr/vMerge")
+        if merge is not None and attribute(find(cell, "tcPr/vMerge"), "val") == "restart":
+            merge.set(beside(merge, "val"), "restart")
 
 
 def drop_hidden_text(story: Story) -> None:
     """Docling reads a hidden run's pictures and text boxes."""
-    if not story.styles.hide_text and not story.all("vanish"):
+    if not story.styles.can_hide and not story.all("vanish"):
         return
-    for run in filter(story.styles.is_hidden, story.all("r")):
-        remove(run)
+    for paragraph in story.all("p"):
+        for run in story.styles.hidden_among(runs_of(paragraph), paragraph):
+            remove(run)
 
 
 def drop_hidden_drawings(story: Story) -> None:

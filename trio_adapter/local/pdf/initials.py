@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from trio_adapter.local.pdf import wraps
-from trio_adapter.local.pdf.model import Piece, around
+from trio_adapter.local.pdf.model import Piece
 from trio_adapter.local.pdf.runs import Run
 from trio_adapter.local.pdf.tolerances import FURTHEST_INITIAL, SMALLEST_INITIAL
 
@@ -26,9 +26,8 @@ def split_off(runs: list[Run]) -> Iterator[Run]:
         initial = _INITIAL.match(run.letters) if run.is_exact else None
         at = initial.end() if initial and initial[0].isupper() else 0
         if 0 < at < len(run.letters) and _is_far_larger(run, at):
-            end = run.text.index(run.letters[at - 1]) + 1
-            yield _part(run, run.text[:end], range(at))
-            yield _part(run, run.text[end:].strip(), range(at, len(run.letters)))
+            yield run.part(range(at))
+            yield run.part(range(at, len(run.letters)))
         else:
             yield run
 
@@ -50,12 +49,6 @@ def joined(cells: list[Piece]) -> list[Piece]:
 
 def _is_far_larger(run: Run, at: int) -> bool:
     return run.box_of(at - 1).height > SMALLEST_INITIAL * run.box_of(at).height
-
-
-def _part(run: Run, text: str, letters: range) -> Run:
-    part = slice(letters.start, letters.stop)
-    box = around(map(run.box_of, letters))
-    return Run(text, run.letters[part], run.glyphs[part], True, box, run.is_a_field)
 
 
 def _stands_beside(cell: Piece, initial: Piece) -> bool:

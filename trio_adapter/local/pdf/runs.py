@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 
 from trio_adapter.local.patches import Cell
-from trio_adapter.local.pdf.model import Box, Piece, between, turned
+from trio_adapter.local.pdf.model import Box, Piece, around, between, turned
 from trio_adapter.local.pdf.scripts import RAISED, columns_of, with_marks_attached
 from trio_adapter.local.pdf.tolerances import ANGLE_STEP, LETTERS_IN_A_SIZE
 
@@ -41,6 +41,14 @@ class Run:
             for match in pattern.finditer(token):
                 yield range(start + match.start(), start + match.end())
             start += len(token)
+
+    def part(self, letters: range) -> "Run":
+        """Of a run that has no edits yet."""
+        places = [letter.start() for letter in re.finditer(r"\S", self.text)]
+        text = self.text[places[letters[0]] : places[letters[-1]] + 1]
+        own = slice(letters.start, letters.stop)
+        box = around([self.box_of(letters[0]), self.box_of(letters[-1])])
+        return Run(text, self.letters[own], self.glyphs[own], self.is_exact, box, self.is_a_field)
 
     def piece(self) -> Piece:
         text = self.text

@@ -106,6 +106,9 @@ class _Finder:
         return sum(step < 0 for step in steps) > MOST_STEPS_UP * len(steps)
 
     def _reads_as_a_table(self, pairs: list[Pair]) -> bool:
+        # In lines with empty cells, the neighbours may be of columns that are far apart.
+        full = sorted(len(self._level_of[pair.left]) for pair in pairs)[-FEWEST_ROWS:][0]
+        pairs = [pair for pair in pairs if len(self._level_of[pair.left]) >= full]
         if wraps.mostly([self._starts_a_row(pair.right) for pair in pairs]):
             return False
         has_labels = wraps.mostly([pair.left.text.endswith(":") for pair in pairs])

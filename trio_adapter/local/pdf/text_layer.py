@@ -1,7 +1,7 @@
 """The text that a page holds and shows."""
 
 from trio_adapter.causes.notices import Lack
-from trio_adapter.local.pdf import copies, fields, initials, raised, sight
+from trio_adapter.local.pdf import copies, fields, gaps, initials, raised, sight
 from trio_adapter.local.pdf.model import Page, Piece
 from trio_adapter.local.pdf.source import Source
 
@@ -9,7 +9,7 @@ from trio_adapter.local.pdf.source import Source
 def read(source: Source, number: int) -> tuple[Page, list[Piece]]:
     """The page, as yet without lines, and its cells in the order in which they are drawn."""
     page, runs, widgets = source.page(number)
-    runs = list(initials.split_off(runs))
+    runs = list(gaps.parted(list(initials.split_off(runs))))
     hidden_fields = []
     if drawing := source.drawing_of(page):
         page.rules, hidden_fields = drawing.shapes, drawing.hidden_fields

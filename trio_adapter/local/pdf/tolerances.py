@@ -9,6 +9,7 @@ ANGLE_STEP = 15  # degrees, so that the lines over a crooked scan still count as
 LETTERS_IN_A_SIZE = 1.8  # A letter is about half as wide as high. Some fonts' boxes are too low.
 NARROWEST_SPACE = 0.12  # sizes. Kerning stays below it.
 WIDEST_SPACE = 0.9  # sizes. A wider gap parts the cells of a row.
+NARROWEST_GUTTER = 1.2  # heights of a line, at which the parser's own line is parted
 SAME_EDGE = 1  # Justified lines end this near to each other.
 LEAST_SHIFT = 1 / 3  # sizes, by which a note's mark or an index stands off the word before it
 

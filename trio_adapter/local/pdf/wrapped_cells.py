@@ -10,6 +10,7 @@ from trio_adapter.local.pdf.model import Line, Piece, box_of
 from trio_adapter.local.pdf.tolerances import (
     FULL,
     MOST_LINES_OF_A_FIRST_CELL,
+    SAME_PITCH_IF_WORDS_RUN_ON,
     WIDEST_CELL_PITCH,
     WIDEST_ROW_GAP,
     WRAPPED_PITCH,
@@ -126,16 +127,19 @@ def _cells_of(group: list[Line]) -> list[_Column] | None:
             cells.append([piece])
     is_backwards = fullest[0].box.left > fullest[-1].box.left
     cells.sort(key=lambda cell: cell[0].box.left, reverse=is_backwards)
-    if not all(_can_wrap(*step) for cell in cells for step in pairwise(cell)):
+    if not _can_be_wraps([step for cell in cells for step in pairwise(cell)]):
         return None
     has_one_full_line = sum(len(line) == len(cells) for line in group) <= 1
     is_one_row = has_one_full_line or all(_runs_on(*step) for step in pairwise(group))
     return cells if is_one_row and any(cell[1:] for cell in cells[:-1]) else None
 
 
-def _can_wrap(line: Piece, following: Piece) -> bool:
-    are_figures = scripts.is_a_figure(line.text) and scripts.is_a_figure(following.text)
-    return _is_close([line], [following]) and not are_figures
+def _can_be_wraps(steps: list[tuple[Piece, Piece]]) -> bool:
+    """The lines of cells stand at one pitch, and a figure under a figure is another row's."""
+    pitches = [_pitch([line], [following]) for line, following in steps]
+    if not pitches or max(pitches) > SAME_PITCH_IF_WORDS_RUN_ON * min(pitches):
+        return False
+    return not any(all(scripts.is_a_figure(piece.text) for piece in step) for step in steps)
 
 
 def _as_one(cell: _Column) -> Piece:

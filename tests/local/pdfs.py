@@ -3,8 +3,10 @@
 import hashlib
 import io
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass
 
+import pikepdf
 from PIL import Image
 
 WHOLE_PAGE = (0, 0, 612, 792)
@@ -113,6 +115,21 @@ def pdf_of(*pages, password=None):
         kids.append(add(f"/Type /Page /Parent 2 0 R {entries}"))
     objects[1] = f"<< /Type /Pages /Count {len(kids)} /Kids [{' '.join(kids)}] >>".encode()
     return _file_of(objects, trailer)
+
+
+def with_shared_resources(content, is_inherited=False):
+    """One dictionary for all pages, as LibreOffice writes it."""
+    with pikepdf.open(io.BytesIO(content)) as pdf:
+        merged = defaultdict(dict)
+        for page in pdf.pages:
+            for kind in ("/Font", "/XObject"):
+                merged[kind].update(page.Resources.get(kind, {}).items())
+            del page.Resources
+        shared = pdf.make_indirect(dict(merged))
+        for holder in [pdf.Root.Pages] if is_inherited else pdf.pages:
+            holder.Resources = shared
+        pdf.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def _letter_map(letters):

@@ -30,7 +30,9 @@ def draw_lines(lines, number, canvas):
         line_of(canvas, 500 - 40 * n, opening, *((way, words) for _, way, words in parts))
 
 
-@pytest.mark.parametrize(("rotation", "inherits"), [(0, False), (90, True), (180, False), (270, False)])
+@pytest.mark.parametrize(
+    ("rotation", "inherits"), [(0, False), (90, True), (180, False), (270, False)]
+)
 def test_all_that_is_seen_is_indexed_and_nothing_else(local, rotation, inherits):
     draw = random.Random(rotation)
     pages = [lines_with_hidden_words(draw) for _ in range(12)]
@@ -74,7 +76,9 @@ def table_of(draw, names):
 
 
 def draw_table(table, order, is_ruled, seed, canvas):
-    canvas.drawString(72, 720, "The stores were counted in May, and these are the figures for them.")
+    canvas.drawString(
+        72, 720, "The stores were counted in May, and these are the figures for them."
+    )
     places, y = [], 680
     for row, cells in enumerate(table):
         for column, lines in enumerate(cells):
@@ -86,7 +90,9 @@ def draw_table(table, order, is_ruled, seed, canvas):
             canvas.line(66, y + 11, 560, y + 11)
     for _, _, place in sorted(places, key=lambda each: each[0]):
         canvas.drawString(*place)
-    canvas.drawString(72, y - 30, "Nothing else was found in the sheds, nor in the loft above them.")
+    canvas.drawString(
+        72, y - 30, "Nothing else was found in the sheds, nor in the loft above them."
+    )
 
 
 def tables_in(order, is_ruled, seeds):

@@ -1,7 +1,6 @@
-"""Sends generated files through Docling, the adapter and LightRAG, and asks the oracle.
+"""Sends generated files through preparing, both Doclings, recovery and LightRAG, to an oracle.
 
-`python -m tests.bundle.fuzz COUNT [FIRST_SEED]` does it for many: the first half with a stock
-Docling, and the rest with the local one.
+`python -m tests.bundle.fuzz COUNT [FIRST_SEED]` does it for many.
 """
 
 import io
@@ -11,18 +10,36 @@ from collections import Counter
 from functools import cache
 from tempfile import TemporaryDirectory
 
-from tests.bundle import known_faults, oracle
+from tests.bundle import oracle
 from tests.bundle.mending import recovered
 from tests.bundle.outlines import Author
 from tests.bundle.sources import WRITERS
 from tests.peers import lightrag
 from tests.peers.stock_docling import convert, saved_as_by_atlas
+from tests.prepare.sheets import generated as workbooks
+from tests.prepare.slides import generated as decks
+from tests.prepare.web.drafts import draft_of
+from tests.prepare.word import generated as word_files
+from trio_adapter.child.frames import Request
 
 
 def source_of(seed):
-    """An outline, a format, and the file."""
+    """An outline's file: its name, its content, and the outline."""
     outline, format_ = Author(seed).outline(), list(WRITERS)[seed % len(WRITERS)]
-    return outline, format_, WRITERS[format_](outline)
+    return f"a.{format_}", WRITERS[format_](outline), outline
+
+
+# Each makes a file from a seed, and finds the faults in what is indexed of it. They take turns,
+# and the outlines have one for each of their formats.
+KINDS = [
+    *[(source_of, oracle.faults_in)] * len(WRITERS),
+    *((each.source_of, each.faults_in) for each in (word_files, decks, workbooks)),
+]
+
+
+def prepared(name, content):
+    draft = draft_of(content, name)
+    return f"a.{draft.suffix}", draft.content
 
 
 def by_stock_docling(name, content):
@@ -30,9 +47,9 @@ def by_stock_docling(name, content):
 
 
 def by_local_docling(name, content):
-    """It changes Docling for its whole process, so a stock one cannot follow it."""
+    """It changes how its whole process stores pictures, which changes no text."""
     bundle = io.BytesIO()
-    _local_reader().convert(name, content, False, bundle)
+    _local_reader().answer(Request(name, len(content)), content, bundle)
     return bundle.getvalue()
 
 
@@ -43,33 +60,26 @@ def _local_reader():
     return Reader()
 
 
-def judge(result, outline, format_):
-    """The names of the known faults in a result, and the faults that nothing excuses."""
-    faults = oracle.faults_in(result, outline)
-    names = [known_faults.name_of(fault, outline, format_) for fault in faults]
-    unknown = [fault for fault, name in zip(faults, names, strict=True) if not name]
-    return set(filter(None, names)), unknown
-
-
 def main(count, first_seed=None):
     first_seed = random.randrange(10**9) if first_seed is None else first_seed
     print(f"{count} documents from seed {first_seed}", flush=True)
-    documents_with, wrong = Counter(), 0
+    made, wrong = Counter(), 0
     with TemporaryDirectory() as folder, lightrag.both_ir_builders(folder) as index:
-        for number, seed in enumerate(range(first_seed, first_seed + count)):
-            docling = by_stock_docling if 2 * number < count else by_local_docling
-            outline, format_, content = source_of(seed)
-            result = index(recovered(docling(f"a.{format_}", content)))
-            known, unknown = judge(result, outline, format_)
-            names = {f"known: {name}" for name in known} | {fault.kind for fault in unknown}
-            documents_with.update(f"{docling.__name__}, {name}" for name in names)
-            if unknown:
+        for seed in range(first_seed, first_seed + count):
+            make, faults_in = KINDS[seed % len(KINDS)]
+            name, content, truth = make(seed)
+            made[name.rpartition(".")[2]] += 1
+            copy = prepared(name, content)
+            stock = index(recovered(by_stock_docling(*copy)))
+            local = index(recovered(by_local_docling(*copy)))
+            faults = faults_in(stock, truth)
+            if (local["indexed"], local["outline"]) != (stock["indexed"], stock["outline"]):
+                faults.append("the two Doclings differ")
+            if faults:
                 wrong += 1
-                kind, found, *_ = unknown[0]
-                print(f"seed {seed}, {format_}, {docling.__name__}: {kind}: {found!r}", flush=True)
-    for name, documents in sorted(documents_with.items()):
-        print(f"{documents:6} {name}")
-    print(f"{wrong} of {count} documents have a fault that is not on the list of Docling's.")
+                print(f"seed {seed}, {name}: {faults[0]}", flush=True)
+    print(", ".join(f"{files} {suffix}" for suffix, files in sorted(made.items())))
+    print(f"{wrong} of {count} documents have a fault.")
     sys.exit(1 if wrong else 0)
 
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import trio_adapter
 from tests import ROOT
-from tests.bundle import cases, fuzz
+from tests.bundle import cases, fuzz, oracle
 from tests.bundle.mending import DEFAULTS
 from tests.harness.disk import Handle
 from tests.peers import lightrag
@@ -51,6 +51,15 @@ BY_THE_CASES = {
     "a table loses its ticks": ("logos.py", "filter(in_tables.isdisjoint, logos)", "logos"),
     "a hidden sheet is named": ("walk.py", "self._visibility.is_hidden_sheet(group)", "False"),
     "a hidden table's footnote": ("walk.py", "notes.leave_hidden(self._document, node)", "pass"),
+    "a box is ticked wrongly": (
+        "checkboxes.py",
+        "CHECKBOXES[node.label]",
+        "max(CHECKBOXES.values())",
+    ),
+    "a page number is indexed": ("margins.py", " or _PAGE_NUMBER.fullmatch(text)", ""),
+    "a header on every page": ("margins.py", "self._known.isdisjoint(keys)", "True"),
+    "an order passes for a page": ("margins.py", "<= _LONGEST_FRONT_MATTER", ">= 0"),
+    "an axis is one number": ("lettering.py", '" ".join(filter', '"".join(filter'),
 }
 
 
@@ -84,13 +93,13 @@ def mending_with(mutant):
 
 def main():
     generated = [
-        (fuzz.by_stock_docling(f"a.{format_}", content), outline, format_)
-        for outline, format_, content in map(fuzz.source_of, SEEDS)
+        (fuzz.by_stock_docling(*fuzz.prepared(name, content)), outline)
+        for name, content, outline in map(fuzz.source_of, SEEDS)
     ]
 
     def by_the_oracle(mend):
-        for bundle, outline, format_ in generated:
-            for fault in fuzz.judge(index(mend(bundle)), outline, format_)[1]:
+        for bundle, outline in generated:
+            for fault in oracle.faults_in(index(mend(bundle)), outline):
                 yield f"{fault.kind}: {fault.found!r}"
 
     def by_the_cases(mend):

@@ -168,7 +168,7 @@ def test_these_readers_give_two_lines_as_pieces_with_nothing_between(lines, name
 @pytest.mark.parametrize("between", ["<w:br/>", "<w:cr/>", "<w:tab/>", None])
 @pytest.mark.parametrize("style", ["Normal", "List Bullet"])
 def test_word_s_reader_keeps_what_parts_two_pieces(lines, between, style):
-    """The one exception is a page break, which `known_faults.py` has."""
+    """The one exception is a page break, beside which preparing puts a space."""
     document = docx.Document()
     paragraph = document.add_paragraph(style=style)
     paragraph.add_run("450").bold = True

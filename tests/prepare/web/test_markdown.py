@@ -38,6 +38,7 @@ It sails \u2014 *daily* \u2014 from [Oban](https://ferries.invalid), with `<b>` 
     [
         ("- [x] a\n- [ ] **b**\n    1. [X] c\n- d [x] e", ["☒ a", "☐ b", "1. ☒ c", "d [x] e"]),
         ("- a\n    - 10<sup>5</sup>", ["a", "10<sup>5</sup>"]),
+        ('![A tern](a.png "At dawn")\n\n<!-- -->', ["A tern At dawn"]),
         ("un**believ**able: **1**4**0**", ["unbelievable: 140"]),
         ("<!-- -->\n\n**Fee** 450\n\n12 *came*", ["Fee 450", "12 came"]),
         ("a <span hidden>SECRET</span> b\n\n<p hidden>SECRET</p>", ["a b"]),

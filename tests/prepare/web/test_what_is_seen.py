@@ -73,6 +73,7 @@ WORDS = [
         ["30 45 6 7"],
     ),
     ('<p>2025<span style="vertical-align:super">1</span></p>', ["2025<sup>1</sup>"]),
+    ("<div>Call <tt>go()</tt>, <font size=4>N</font>ow</div>", ["Call go(), Now"]),
     ("<div><span>450</span>\n<span>12</span></div>", ["450 12"]),
     ("<div>450</br>12</div><h2>a</h3><p>b", ["450", "12", "## a", "b"]),
     (

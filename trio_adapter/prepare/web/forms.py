@@ -47,6 +47,6 @@ def _labels_by_box(page: Element, boxes: list[Element]) -> dict[Element, Element
     for label in page.elements("label"):
         inside = filter(_is_a_box, label.elements(skipping={"label"}))
         box = next(inside, None) or by_id.get(label.get("for"))
-        if box and not is_hidden(label):
+        if box and label.first_words() and not is_hidden(label):
             labels.setdefault(box, label)
     return labels

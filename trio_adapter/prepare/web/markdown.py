@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _FRONT_MATTER = re.compile(
     r"(?ms)\A---[ \t]*\r?\n(?:#[^\n]*\n)*[^\s:][^\n:]*:\s.*?^(?:---|\.\.\.)\s*?$"
 )
+# Without a tag, a picture, a task or a mark inside a word, the text need not be parsed.
+_SUSPECT = re.compile(r"<[a-zA-Z!/?]|!\[|\[[ xX]\]|[^\s*~`][*~`]+[.,]?[^\s*~`.,]")
 _TASK = re.compile(r"\[([ xX])\]\s")
 _TAG_NAME = re.compile(r"(</?)([a-zA-Z][\w-]*)")
 _INLINE_TAGS = {
@@ -38,19 +40,26 @@ def edit_markdown(draft: Draft) -> None:
         return
     check_length(draft)
     text = text_of(draft.content)
+    if _SUSPECT.search(text) and (html := _as_a_page(text, draft)):
+        draft.suffix, draft.content = "html", pages.as_a_file(html.translate(_DISGUISES))
+    else:
+        draft.content = as_utf8(text)
+
+
+def _as_a_page(text: str, draft: Draft) -> str | None:
+    """None if Docling reads it right as Markdown."""
     html, has_tags = _rendered(_FRONT_MATTER.sub("", text))
     page = parse(html, draft.is_for_local).root
     before = written(page)
     _write_out_tasks(page)
     words.join_and_part_words(page)
     pictures.drop_huge_pictures(page, draft)
-    if has_tags or written(page) != before:
-        pages.mend(page, draft)
-        _keep_blocks_of_items_apart(page)
-        draft.suffix = "html"
-        draft.content = pages.as_a_file(f"<!DOCTYPE html>{written(page)}".translate(_DISGUISES))
-    else:
-        draft.content = as_utf8(text)
+    if not has_tags and written(page) == before:
+        return None
+    pages.mend(page, draft)
+    _keep_blocks_of_items_apart(page)
+    _keep_titles_of_pictures(page)
+    return f"<!DOCTYPE html>{written(page)}"
 
 
 @cache
@@ -92,6 +101,12 @@ def _write_out_tasks(page: Element) -> None:
         if start and (box := _TASK.match(start.value)):
             sign = forms.UNCHECKED if box[1] == " " else forms.CHECKED
             start.value = f"{sign} {start.value[box.end() :]}"
+
+
+def _keep_titles_of_pictures(page: Element) -> None:
+    """Of a page's picture, Docling reads only the description."""
+    for picture in page.elements("img"):
+        picture.attributes["alt"] = " ".join(dict.fromkeys(map(picture.get, ["alt", "title"])))
 
 
 def _keep_blocks_of_items_apart(page: Element) -> None:

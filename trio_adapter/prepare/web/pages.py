@@ -50,8 +50,8 @@ def mend(page: Element, draft: Draft) -> None:
     words.name_styled_text(page)
     for line in page.elements(*HEADINGS, "caption", "figcaption"):
         words.spell_out_raised_text(line)
-    words.keep_spaces_between_tags(page)
     words.join_and_part_words(page)
+    words.keep_loose_lines_whole(page)
     words.disguise_joiners(page)
     _wrap_many_breaks(page)
 

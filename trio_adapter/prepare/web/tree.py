@@ -99,7 +99,8 @@ def written(root: Element) -> str:
             pieces.append(escape(node.value, quote=False))
         elif node.name and not is_closing:
             attributes = (f' {name}="{_quoted(value)}"' for name, value in node.attributes.items())
-            pieces.append(f"<{node.name}{''.join(attributes)}>")
+            # Docling's parser keeps a list of the void tags without a slash, and searches it often.
+            pieces.append(f"<{node.name}{''.join(attributes)}{'/' * (node.name in VOID)}>")
         elif node.name and node.name not in VOID:
             pieces.append(f"</{node.name}>")
     return "".join(pieces)

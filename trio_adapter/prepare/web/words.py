@@ -10,11 +10,12 @@ from trio_adapter.prepare.web.tree import BLOCKS, CELLS, HEADINGS, Element, Text
 from trio_adapter.stand_ins import JOINERS, STAND_INS
 
 _CUTTING = {"b", "strong", "i", "em", "u", "ins", "var", "code", "kbd", "samp"}
-_FORMATTING = {*_CUTTING, "font", "big", "small", "tt", "mark", "abbr", "cite", "dfn", "wbr"}
+_UNKNOWN = {"font", "big", "tt", "wbr", "nobr", "acronym", "time"}  # to Docling
+_FORMATTING = {*_CUTTING, *_UNKNOWN, "small", "mark", "abbr", "cite", "dfn"}
+_INLINE = {*_FORMATTING, "span", "a", "label", "q", "s", "del", "sup", "sub"}
 _PARTING = {"s", "del", "img", "svg", "button", "input", "option", "textarea"}
 _ENDING_A_LINE = {*BLOCKS, *CELLS, "br", "caption", "title"}
-# Directly inside these, Docling does not overlook a line break of the source between two tags.
-_PARAGRAPHS = {"p", "li", "dt", "dd", *HEADINGS}
+_READ_WHOLE = {"p", "li", "dt", "dd", "pre", "head", *HEADINGS}  # and never walked tag by tag
 _SCRIPTS = {"super": "sup", "sub": "sub"}
 
 # The adapter's recovery already closes the gap beside these.
@@ -71,19 +72,24 @@ def join_and_part_words(page: Element) -> None:
             between = []
 
 
-def keep_spaces_between_tags(page: Element) -> None:
-    """Docling overlooks white space that stands alone between two tags, if it has a line break."""
-    for parent in page.elements(skipping={"pre", "head", *_PARAGRAPHS}):
-        nodes = parent.children if parent.name not in {"pre", "head", *_PARAGRAPHS} else []
+def keep_loose_lines_whole(page: Element) -> None:
+    """Outside a paragraph, Docling ends a line at each inline tag that it does not know.
+
+    It also overlooks white space that stands alone between two tags, if that has a line break.
+    """
+    for parent in page.elements(skipping=_READ_WHOLE):
+        nodes = [] if parent.name in _READ_WHOLE else parent.children
         for left, gap, right in zip(nodes, nodes[1:], nodes[2:], strict=False):
-            is_a_break = isinstance(gap, Text) and gap.value.isspace() and "\n" in gap.value
-            if is_a_break and _is_inline(left) and _is_inline(right):
-                assert isinstance(gap, Text)
+            is_inside = _is_inline(left) and _is_inline(right)
+            if is_inside and isinstance(gap, Text) and gap.value.isspace() and "\n" in gap.value:
                 gap.value = " "
+        for node in nodes:
+            if isinstance(node, Element) and (node.name in _UNKNOWN or ":" in node.name):
+                node.name = "span"
 
 
 def _is_inline(node: Element | Text) -> bool:
-    return isinstance(node, Text) or node.name in {*_FORMATTING, "span", "a", "label", "q", "s"}
+    return isinstance(node, Text) or node.name in _INLINE
 
 
 def _only_formats(element: Element) -> bool:

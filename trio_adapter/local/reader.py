@@ -14,7 +14,7 @@ from docling_core.types.doc import DoclingDocument
 from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Notice
 from trio_adapter.child.frames import Reply, Request
-from trio_adapter.local import formats, limits, patches, pdf, photos
+from trio_adapter.local import formats, images, limits, patches, pdf, photos
 from trio_adapter.local.export import write_bundle
 
 
@@ -38,6 +38,8 @@ class Reader:
         notices: list[Notice] = []
         if format_ is InputFormat.PDF:
             document, notices = pdf.read(request._replace(name=name), content)
+        elif format_ is InputFormat.IMAGE:
+            document, notices = images.read(request._replace(name=name), content)
         else:
             with limits.named():
                 document = self._run(format_, name, content)
@@ -47,11 +49,9 @@ class Reader:
 
     def _readable_format(self, name: str, content: bytes) -> InputFormat:
         format_ = formats.format_of(name, content)
-        if format_ is InputFormat.IMAGE:
-            raise errors.NoText(detail="the file is an image")
         if format_ is None:
             raise errors.UnsupportedType(detail="Docling does not know the file's format")
-        if format_ not in self._options:
+        if format_ not in self._options and format_ is not InputFormat.IMAGE:
             reason = formats.LEFT_OUT.get(format_, "needs a model")
             raise errors.UnsupportedType(detail=f"the format {format_.value} {reason}")
         return format_

@@ -9,6 +9,7 @@ from pypdf.generic import ArrayObject, BooleanObject, DictionaryObject, NameObje
 from tests.local.pdfs import WHOLE_PAGE, Page, Text, pdf_of, scan
 from tests.peers.docling import converter
 from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Lack, Notice
 
 WORDS = "The ferry left at dawn, and came back at noon."
 TEXT, BLANK, BROKEN = Page(WORDS), Page(), Page(WORDS, is_broken=True)
@@ -30,7 +31,6 @@ def scan_with(*texts):
         [scan_with(Text(430, 20, "Scanned with PocketScan", 8))],
         [scan_with(Text(90, 770, "Case 24-118 Document 7 Filed 03/09/24"), Text(300, 90, "3"))],
         [Page(WORDS, "Named")],
-        [Page(WORDS, "Numbered")],
         [TEXT, scan(), Page("A note", "Named")],
         [Page("Cover"), Page("Index"), Page(WORDS, "Named")],
     ],
@@ -54,7 +54,6 @@ def test_a_mostly_unreadable_pdf_needs_ocr_unless_ocr_is_declined(local, pages):
         ([TEXT, scan()], 1),
         ([TEXT, scan_with(Text(500, 20, "HARB-000412"))], 1),
         ([TEXT, TEXT, TEXT, scan("4"), Page("A note", "Named")], 2),
-        ([BROKEN, TEXT, TEXT], 1),
     ],
 )
 def test_a_few_unreadable_pages_are_counted_and_logged(local, pages, unreadable):
@@ -71,11 +70,24 @@ def test_pdfs_that_fail_with_or_without_ocr(local, do_ocr):
     for content, cause in [
         (pdf_of(scan(), scan()), errors.NoText),
         (pdf_of(BLANK), errors.NoText),
-        (pdf_of(TEXT, BROKEN, BROKEN), errors.CouldNotConvert),
         (pdf_of(), errors.CouldNotConvert),
         (pdf_of(TEXT, password="SECRET"), errors.PasswordProtected),
     ]:
         assert local.failure(content, "SECRET.pdf", do_ocr=do_ocr) == cause.message
+
+
+def test_a_font_of_numbered_glyphs_is_unreadable(local):
+    content = pdf_of(Page(WORDS, "Numbered"))
+    declined = local.index(content, "SECRET.pdf", do_ocr="false")
+    assert declined.warnings == [Notice(Lack.UNREADABLE_PAGES, (1,)).sentence]
+
+
+def test_pages_that_fail_to_parse_are_unreadable_unless_ocr_reads_them(local):
+    declined = local.index(pdf_of(BROKEN, TEXT, TEXT), "SECRET.pdf", do_ocr="false")
+    assert declined.warnings == [Notice(Lack.UNREADABLE_PAGES, (1,)).sentence]
+    mostly = local.failure(pdf_of(TEXT, BROKEN, BROKEN), "SECRET.pdf", do_ocr="false")
+    assert mostly == errors.CouldNotConvert.message
+    assert local.index(pdf_of(BROKEN), "SECRET.pdf").text == WORDS
 
 
 def test_a_pdf_that_only_restricts_editing_is_read(local):
@@ -111,7 +123,7 @@ def test_a_form_without_pages_of_its_own_is_named(local, is_dynamic):
 
 def test_pages_keep_their_numbers_after_a_range_of_broken_ones(local):
     pages = [Page(f"Sheet {n}", is_broken=20 <= n <= 41) for n in range(1, 62)]
-    texts = local.json(pdf_of(*pages), "a.pdf")["texts"]
+    texts = local.json(pdf_of(*pages), "a.pdf", do_ocr="false")["texts"]
     numbers = [*range(1, 20), *range(42, 62)]
     assert [(t["text"], t["prov"][0]["page_no"]) for t in texts] == [
         (f"Sheet {n}", n) for n in numbers

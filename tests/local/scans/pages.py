@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pypdfium2
 from PIL import Image
+from pypdf import PdfWriter
 from reportlab.pdfgen.canvas import Canvas
 
 SLIP = (300, 150)  # in points. A small page is read quickly.
@@ -47,3 +48,11 @@ def file_of(sheets, kind="PDF", dpi=200, **options):
 def scan_of(lines):
     """A PDF of one small page that is a picture of the lines, with no text layer."""
     return file_of([sheet_of(lines)])
+
+
+def joined(*contents):
+    writer = PdfWriter()
+    for content in contents:
+        writer.append(io.BytesIO(content))
+    writer.write(file := io.BytesIO())
+    return file.getvalue()

@@ -1,20 +1,22 @@
-"""Judges whether a PDF is readable without OCR."""
+"""Judges which pages need OCR, and whether enough of a document is readable in the end."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from docling.exceptions import ConversionError
 
 from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.local.pdf.model import Page, Piece
-
-SCAN_COVERS = 3 / 4  # of its page, since a scan that is fitted to other paper leaves margins
-LARGEST_PAGE_NUMBER = 1 / 45  # of the page's longer side. "Vision 2030" in large type is a title.
-LONGEST_STAMP = 120  # characters, which is enough for a court's filing line or a fax's header
-# As shares of the page. The top margin is the narrowest, because titles stand near it.
-TOP_MARGIN, OTHER_MARGINS = 0.05, 0.08
+from trio_adapter.local.pdf.tolerances import (
+    LARGEST_PAGE_NUMBER,
+    LONGEST_STAMP,
+    OTHER_MARGINS,
+    SCAN_COVERS,
+    TOP_MARGIN,
+)
 
 # Such as "7", "- vii -", "Page 7 of 12" or "第 7 页", once all but letters and digits is gone.
 _PAGE_NUMBER = re.compile(r"|[ivxlc]{1,7}|\D{0,6}\d+(\D{1,4}\d+)?\D?", re.IGNORECASE)
@@ -22,38 +24,86 @@ _PAGE_NUMBER = re.compile(r"|[ivxlc]{1,7}|\D{0,6}\d+(\D{1,4}\d+)?\D?", re.IGNORE
 _UNMAPPED = re.compile("[\ufffd\0-\x08\x0e-\x1b\ue000-\uf8ff\U000f0000-\U0010ffff]")
 
 
+class Unreadable(NamedTuple):
+    page: Page
+    good_cells: list[Piece]  # such as a stamp
+
+
 @dataclass
 class Tally:
-    unreadable_pages: list[int] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-    characters: int = 0
-    garbled_characters: int = 0
+    """Each collection is by the page's number."""
+
+    unreadable: dict[int, Unreadable] = field(default_factory=dict)
+    pages_left: list[int] = field(default_factory=list)  # for want of time
+    _pages: dict[int, Page] = field(default_factory=dict)
+    _characters: dict[int, int] = field(default_factory=dict)
+    _garbled: dict[int, int] = field(default_factory=dict)  # characters
+    _faults: dict[int, str] = field(default_factory=dict)
+    _read_by_ocr: list[int] = field(default_factory=list)
 
     def add(self, page: Page, cells: list[Piece]) -> None:
+        self._count(page, cells)
+        if 2 * self._garbled[page.number] > self._characters[page.number]:
+            # A garbled font has no spaces either, so a space shows a cell that is sound.
+            good = [cell for cell in cells if " " in cell.text and not _UNMAPPED.search(cell.text)]
+            self.unreadable[page.number] = Unreadable(page, good)
+        elif _is_covered(page) and says_nothing(page, cells):
+            self.unreadable[page.number] = Unreadable(page, cells)
+
+    def add_fault(self, page: Page, error: Exception) -> None:
+        """Of a page that was parsed but cannot be drawn, the parser's word still holds."""
+        self.unreadable.setdefault(page.number, Unreadable(page, []))
+        if not page.width:
+            self._count(page, [])
+            self._faults.setdefault(page.number, f"Page {page.number} failed to parse: {error}")
+
+    def add_blank(self, page: Page) -> None:
+        """Such as the back of a sheet that was scanned on both sides."""
+        if not self._garbled[page.number] and page.number not in self._faults:
+            self.unreadable.pop(page.number, None)
+
+    def add_read(self, page: Page, cells: list[Piece]) -> None:
+        self._count(page, cells)
+        self.unreadable.pop(page.number, None)
+        self._faults.pop(page.number, None)
+        self._read_by_ocr.append(page.number)
+
+    def pages_for_ocr(self) -> list[Unreadable]:
+        """If there is no text at all, a page is unreadable however small its picture is."""
+        if not any(self._characters.values()):
+            self.unreadable = {number: Unreadable(page, []) for number, page in self._pages.items()}
+        return list(self.unreadable.values())
+
+    def failure(self, declines_ocr: bool = False) -> Exception | None:
+        """The cause for which the document fails, as it stands."""
+        pages, characters = len(self._pages), sum(self._characters.values())
+        if not pages or 2 * len(self._faults) > pages:
+            return ConversionError(next(iter(self._faults.values()), "The PDF has no pages."))
+        if not characters:
+            return errors.NoText(detail="no page has any text that can be read")
+        is_garbled = 2 * sum(self._garbled.values()) > characters
+        if (is_garbled or 2 * len(self.unreadable) > pages) and not declines_ocr:
+            return errors.NeedsOcr(detail=f"{len(self.unreadable)} of {pages} pages are unreadable")
+        return None
+
+    def verdict(self, declines_ocr: bool) -> list[Notice]:
+        """Raises the cause for which the document fails, or returns what it lacks."""
+        if failure := self.failure(declines_ocr):
+            raise failure
+        lacks = {
+            Lack.UNREADABLE_PAGES: sorted(self.unreadable.keys() - self.pages_left),
+            Lack.PAGES_LEFT: self.pages_left,
+            Lack.READ_BY_OCR: self._read_by_ocr,
+        }
+        return [Notice(lack, tuple(pages)) for lack, pages in lacks.items() if pages]
+
+    def _count(self, page: Page, cells: list[Piece]) -> None:
         text = " ".join(cell.text for cell in cells)
         words = text.split()
-        characters = sum(map(len, words))
-        garbled = sum(map(len, filter(_is_garbled, words))) if _UNMAPPED.search(text) else 0
-        if 2 * garbled > characters or (_is_covered(page) and says_nothing(page, cells)):
-            self.unreadable_pages.append(page.number)
-        self.characters += characters
-        self.garbled_characters += garbled
-
-    def add_broken(self, number: int, error: Exception) -> None:
-        self.unreadable_pages.append(number)
-        self.faults.append(f"Page {number} failed to parse: {error}")
-
-    def verdict(self, pages: int, declines_ocr: bool) -> list[Notice]:
-        """Raises the cause for which the PDF fails, or returns what it lacks."""
-        unreadable = len(self.unreadable_pages)
-        if not pages or 2 * len(self.faults) > pages:
-            raise ConversionError(self.faults[0] if pages else "The PDF has no pages.")
-        if not self.characters:
-            raise errors.NoText(detail="no page has any text")
-        is_garbled = 2 * self.garbled_characters > self.characters
-        if (is_garbled or 2 * unreadable > pages) and not declines_ocr:
-            raise errors.NeedsOcr(detail=f"{unreadable} of {pages} pages are scanned or garbled")
-        return [Notice(Lack.UNREADABLE_PAGES, tuple(self.unreadable_pages))] if unreadable else []
+        garbled = filter(_is_garbled, words) if _UNMAPPED.search(text) else ()
+        self._pages[page.number] = page
+        self._characters[page.number] = sum(map(len, words))
+        self._garbled[page.number] = sum(map(len, garbled))
 
 
 def says_nothing(page: Page, cells: list[Piece]) -> bool:

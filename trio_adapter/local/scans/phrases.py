@@ -1,0 +1,46 @@
+"""A phrase is text with no wide gap in it: a line of a paragraph, or a table's cell."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from trio_adapter.local.scans import legibility, tolerances
+from trio_adapter.local.scans.strips import Strip
+from trio_adapter.local.scans.words import Word
+
+
+class Phrase(NamedTuple):
+    """In pixels from the sheet's centre and upwards, with the sheet turned so that it is level."""
+
+    text: str
+    left: float
+    right: float
+    middle: float
+    size: float  # roughly that of its font
+    angle: int  # of the text on the sheet, but for the skew: 0, 90, 180 or 270
+
+
+def phrases_in(
+    strip: Strip, words: list[Word], centre: tuple[float, float], angle: float
+) -> Iterator[Phrase]:
+    """`angle` is that of the sheet's text as a whole."""
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    for group in _between_gaps(words):
+        start, end = group[0].start * strip.height, group[-1].end * strip.height
+        x, y = strip.point_at((start + end) / 2)
+        right, up = x - centre[0], centre[1] - y
+        along, middle = right * cos + up * sin, up * cos - right * sin
+        half, size = (end - start) / 2, tolerances.FONT_SIZE * strip.height
+        text, turn = legibility.text_of(group), round(angle / 90) % 4 * 90
+        yield Phrase(text, along - half, along + half, middle, size, turn)
+
+
+def _between_gaps(words: list[Word]) -> Iterator[list[Word]]:
+    group = words[:1]
+    for last, word in pairwise(words):
+        if word.start - last.end > tolerances.WIDEST_SPACE:
+            yield group
+            group = []
+        group.append(word)
+    yield group

@@ -1,4 +1,4 @@
-"""Makes Office files with what python-docx, python-pptx and openpyxl cannot write."""
+"""Makes Office files with what python-docx and python-pptx cannot write."""
 
 import io
 import posixpath
@@ -6,7 +6,6 @@ import re
 from functools import cache
 
 import docx
-import openpyxl
 import pptx
 import xlsxwriter
 
@@ -278,18 +277,6 @@ def comparison(texts=COMPARED):
     for placeholder, text in zip(slide.placeholders, texts, strict=True):
         placeholder.text = text
     return saved(slides)
-
-
-def workbook(rows):
-    """A cell is a value, or a value and its number format."""
-    book = openpyxl.Workbook()
-    book.active.title = "Data"
-    for row, cells in enumerate(rows, 1):
-        for column, cell in enumerate(cells, 1):
-            value, format_ = cell if isinstance(cell, tuple) else (cell, None)
-            written = book.active.cell(row, column, value)
-            written.number_format = format_ or written.number_format
-    return saved(book)
 
 
 def workbook_with_text_boxes(**sheets):

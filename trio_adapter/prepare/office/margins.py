@@ -19,7 +19,10 @@ _TOTAL = rf"[^\d\t{NUMBER}]{{0,12}}{NUMBER}|\s*{_TYPED_TOTAL}"
 _ORNAMENT = r"[ |/,~•·\u2013\u2014-]{0,8}"
 _NUMBERED = rf"(?:{_PAGE}[ :]*)?{NUMBER}(?:{_TOTAL})?(?:{_ORNAMENT}{_PAGE}(?!\s*\w))?"
 _PAGE_NUMBER = re.compile(rf"(?i){_ORNAMENT}(?:[(\[]{_NUMBERED}[)\]]|{_NUMBERED}){_ORNAMENT}")
-_TYPED_PAGE_NUMBER = re.compile(rf"(?i)\W*(?:{_PAGE}\s*)?\d{{1,3}}\s*(?:{_TYPED_TOTAL})?[\s\])-]*")
+_TYPED_PAGE_NUMBER = re.compile(
+    rf"(?i)\s*{_ORNAMENT}(?:{_PAGE}\s*)?\d{{1,3}}\s*(?:{_TYPED_TOTAL})?{_ORNAMENT}\s*"
+)
+_SAYS_NOTHING = re.compile(rf"(?i)(?:{_PAGE}|[^\w☐☒]|_)*+")
 
 
 def lines_of(texts: dict[Element, str]) -> Iterator[str]:
@@ -53,9 +56,9 @@ class Margins:
 def _phrases_of(line: str) -> list[str]:
     """A value stays with its label, since another label may have the same one."""
     phrases: list[str] = []
-    for piece in _PAGE_NUMBER.sub("\t", line).split("\t"):
+    for piece in _PAGE_NUMBER.sub("\t", re.sub(r"[^\S\t]+", " ", line)).split("\t"):
         words = " ".join(piece.split())
-        if not re.search(r"[^\W_]|[☐☒]", words):
+        if _SAYS_NOTHING.fullmatch(words):
             continue
         if phrases and (phrases[-1].endswith(":") or not any(map(str.isalpha, words))):
             phrases[-1] += f" {words}"

@@ -37,11 +37,20 @@ class Remote:
         self.call = partial(network.call, network.make_client(url, token, transport))
         self._settings = settings
         self._nursery = nursery
-        self.gate = Gate(settings, nursery, self.send_trial)
+        self.gate = Gate(settings, nursery, self._what_a_trial_meets)
 
     async def send_trial(self) -> None:
         """Send `TRIAL` along the way that has failed, and raise the `Setback` that it meets."""
         raise NotImplementedError
+
+    async def _what_a_trial_meets(self) -> Fact | None:
+        # An error that nobody foresaw lets the jobs pass, and the one that meets it will name it.
+        with suppress(Exception):
+            try:
+                await self.send_trial()
+            except Setback as setback:
+                return setback.fact
+        return None
 
     def _form(self, document: Document, options: Fields, ours: Fields = ()) -> Form:
         """The operator's options win over `options`. `ours` are those that nobody may set."""

@@ -13,7 +13,6 @@ from trio_adapter.patience import BRISK, PATIENT
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.outages.facts import Fact, News
 from trio_adapter.upstream.outages.gate import Gate
-from trio_adapter.upstream.protocol import Setback
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)
 FACTS = {"fails": Fact(News.REFUSED), "busy": Fact(News.BUSY, is_sure=True)}
@@ -27,8 +26,7 @@ async def shut_gate(*script):
     async def send_trial():
         word = words.pop(0) if words[1:] else words[0]
         await trio.sleep({"hangs": math.inf, "slow": 12}.get(word, 0))
-        if word in FACTS:
-            raise Setback(FACTS[word])
+        return FACTS.get(word)
 
     async with trio.open_nursery() as nursery:
         gate = Gate(Settings(), nursery, send_trial)

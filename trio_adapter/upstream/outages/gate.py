@@ -19,7 +19,6 @@ from trio_adapter.patience import Patience
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.outages.decision import Trial, without_a_trial
 from trio_adapter.upstream.outages.facts import Fact, News
-from trio_adapter.upstream.protocol import Setback
 
 TRIAL_PAUSE = 1.0
 TRIAL_SECONDS = 10  # after which a trial counts as failed
@@ -27,7 +26,7 @@ LONGEST_TRIAL = 120  # until which a late answer still opens the gate
 DOCUMENT_PAUSE = 15  # between two documents that are let through a shut gate
 UNTRUSTED_WAIT = 10  # for an address at which no Docling has ever answered
 
-SendTrial = Callable[[], Awaitable[None]]  # raises the `Setback` that the trial meets
+SendTrial = Callable[[], Awaitable[Fact | None]]  # returns the trouble that the trial meets
 
 
 class State(Enum):
@@ -124,22 +123,13 @@ class Gate:
         with trio.move_on_after(LONGEST_TRIAL):
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._note_if_overdue, sent)
-                fact = await self._what_a_trial_meets()
+                fact = await self._send_trial()
                 await trio.lowlevel.checkpoint_if_cancelled()  # another may have opened the gate
                 nursery.cancel_scope.cancel()
                 if fact and without_a_trial(fact, self._settings, True) is None:
                     self._note_failure(sent, fact)
                 else:
                     self._note_answer(sent, is_busy=bool(fact and fact.news is News.BUSY))
-
-    async def _what_a_trial_meets(self) -> Fact | None:
-        try:
-            await self._send_trial()
-        except Setback as setback:
-            return setback.fact
-        except Exception:  # nobody foresaw it, so the jobs pass, and the one that meets it names it
-            pass
-        return None
 
     async def _note_if_overdue(self, sent: float) -> None:
         await trio.sleep_until(sent + TRIAL_SECONDS)

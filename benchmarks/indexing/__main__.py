@@ -12,7 +12,7 @@ from benchmarks.indexing import long, planted, tables
 from benchmarks.indexing.scores import score
 from benchmarks.indexing.trials import KINDS, TRIALS
 from tests.peers.adapter import Adapter, free_port
-from tests.real.docling_serve import LAUNCHER
+from tests.real.docling_serve import WITHOUT_PDF
 from tests.real.programs import PEERS, running, wait_for_url
 
 VERSIONS = ["1.5.4", "1.5.7"]
@@ -52,19 +52,18 @@ def main():
 def doclings(root, with_docling_serve):
     """Yields the `DOCLING_ENDPOINT` for each name in the trials."""
     with ExitStack() as stack:
-        urls = {"none": "", "adapter, local": stack.enter_context(Adapter(root, patient=True)).url}
+        urls = {"none": "", "adapter, local": stack.enter_context(Adapter(root)).url}
         if with_docling_serve:
             # It has no API key, because LightRAG could not send one.
             port = free_port()
             url = urls["docling-serve"] = f"http://127.0.0.1:{port}"
-            command = [PEERS / "docling-serve/bin/python", "-c", LAUNCHER, "run"]
+            command = [PEERS / "docling-serve/bin/python", "-c", WITHOUT_PDF, "run"]
             command += ["--host", "127.0.0.1", "--port", port]
             offline = {"HF_HUB_OFFLINE": "1", "DOCLING_SERVE_LOAD_MODELS_AT_BOOT": "false"}
             stack.enter_context(running(command, root / "docling-serve.log", **offline))
             wait_for_url(f"{url}/ready")
             adapter = Adapter(
                 root,
-                patient=True,
                 adapter_upstream_kind="docling-serve",
                 adapter_upstream_endpoint=url,
                 adapter_spool_root=root / "second-spool",

@@ -6,6 +6,7 @@
 import io
 import random
 import sys
+import warnings
 from collections import Counter
 from functools import cache
 from tempfile import TemporaryDirectory
@@ -63,6 +64,7 @@ def _local_reader():
 def main(count, first_seed=None):
     first_seed = random.randrange(10**9) if first_seed is None else first_seed
     print(f"{count} documents from seed {first_seed}", flush=True)
+    warnings.filterwarnings("ignore", "Provenance bbox")  # of a shape that is off its slide
     made, wrong = Counter(), 0
     with TemporaryDirectory() as folder, lightrag.both_ir_builders(folder) as index:
         for seed in range(first_seed, first_seed + count):

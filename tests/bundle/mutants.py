@@ -21,22 +21,22 @@ CONTROL = ("logos.py", "_LEAST_PAGES = 3", "_LEAST_PAGES = 1 + 2")
 BY_THE_ORACLE = {
     "a heading under its equal": ("headings.py", "[-1] >= level", "[-1] > level"),
     "a skipped level stays": ("headings.py", "level=depth - 1", "level=depth"),
-    "two lines become one word": ("lines.py", "document.mimetype in _PIECES_TOUCH", "True"),
     "Word's number is cut": ("lines.py", "document.mimetype in _PIECES_TOUCH", "False"),
-    "a fraction joins a number": ("spacing.py", "(not mark.isalnum() or needs_no_space)", "True"),
     "a space after a bracket": ("spacing.py", "_ends_in_an_opening(self._ending) or ", ""),
     "a space before a stop": ("spacing.py", " or closes", ""),
     "an exponent joins its base in a line": ("lines.py", "{opening}{words}</{tag}>", "{words}"),
     "an exponent joins its base in a cell": ("cells.py", "<{tag}>{words}</{tag}>", "{words}"),
     "lowered text is raised": ("document.py", '"sub": "sub"', '"sub": "sup"'),
     "struck-out text runs on": ("spacing.py", " and is_struck(before) == is_struck(piece)", ""),
-    "a Markdown cell's lines run on": ("document.py", "and is_named_markdown", "and False"),
-    "a Markdown cell's number is cut": ("document.py", 'self.mimetype == "text/html" and ', ""),
     "a piece is indexed twice": ("lines.py", "document.hide(piece)", "pass"),
     "a comment is indexed": ("visibility.py", "self._wants_notes and not", "not"),
 }
-# No generated file has these, so the written cases must.
+# No generated file has these once it is prepared, so the written cases must.
 BY_THE_CASES = {
+    "two lines become one word": ("lines.py", "document.mimetype in _PIECES_TOUCH", "True"),
+    "a fraction joins a number": ("spacing.py", "(not mark.isalnum() or needs_no_space)", "True"),
+    "a Markdown cell's lines run on": ("document.py", "and is_named_markdown", "and False"),
+    "a Markdown cell's number is cut": ("document.py", 'self.mimetype == "text/html" and ', ""),
     "a newer schema is skipped": ("document.py", r"(\d{1,9})", r"(\d|1[0-2])"),
     "an older schema's pieces are joined": ("document.py", "= (1, 11)", "= (1, 0)"),
     "a cell's paragraphs run on": ("cells.py", "_line_of(phrase.part) == line and ", ""),

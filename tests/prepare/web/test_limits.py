@@ -33,13 +33,18 @@ def test_a_document_past_a_limit_is_told_which(local, name, make, cause):
     assert local.failure(make(), name) == cause.message
 
 
-def test_a_remote_docling_gets_all_of_such_a_document():
-    assert b"1. x" in prepared(b"<div>" * 5000 + b"<table><tr><td><ol><li>x", "a.html")
+def test_a_remote_docling_gets_all_of_such_a_document(stock):
+    page = b"<div>" * 2000 + b"450<div>12</div><table><tr><td>a<td><ol><li>x"
+    assert stock.index(page, "a.html").lines == ["450", "12", "[a|1. x]"]
     assert prepared(b"Fog. " * (MOST_TEXT // 5 + 1), "a.txt").count(b"Fog") > MOST_TEXT // 5
 
 
-def test_the_deepest_page_is_read(local):
-    assert local.index(b"<div>" * DEEPEST_NESTING + TEXT.encode(), "a.html").text == TEXT
+def test_the_deepest_page_is_read(both):
+    assert both.index(b"<div>" * DEEPEST_NESTING + TEXT.encode(), "a.html").text == TEXT
+
+
+def test_formatting_that_is_left_open_is_no_nesting(both):
+    assert both.index(b"<font size=2>Fog<br>" * 2000, "a.htm").text.split() == ["Fog"] * 2000
 
 
 @pytest.mark.parametrize(

@@ -51,8 +51,9 @@ def test_what_docling_alone_misreads(both, text, lines):
     assert both.index(text.encode(), "a.md").lines == lines
 
 
-def test_any_other_file_goes_byte_for_byte():
-    assert prepared(ORDINARY.encode(), "a.md") == ORDINARY.encode()
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_any_other_file_goes_byte_for_byte(encoding):
+    assert prepared(ORDINARY.encode(encoding), "a.md") == ORDINARY.encode(encoding)
 
 
 def test_rendering_changes_nothing_else_that_is_indexed(both):

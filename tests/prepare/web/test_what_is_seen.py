@@ -21,6 +21,7 @@ HIDDEN = [
     ('<html hidden><body style="display:none"><ol><li>a</ol></body></html>', ["1. a"]),
 ]
 PANELS = [
+    '<button onclick="this.nextElementSibling.hidden = false">a</button><p hidden>b</p>',
     '<button aria-controls="x b">a</button><p id="b" hidden>b</p>',
     '<a href="#b">a</a><p id="b" style="display:none">b</p>',
     '<button data-bs-target="#b">a</button><p id="b" aria-hidden="true">b</p>',
@@ -82,6 +83,8 @@ WORDS = [
     ),
 ]
 AROUND_THE_BODY = [
+    ("<html><head><title>Tab</title></head><body><script>go()</script></body></html>", ["Tab"]),
+    ("<html><head><title>Tab</title></head><frameset><frame src=a></frameset></html>", ["Tab"]),
     ("<h1>a</h1><footer><p>b</p></footer>", ["# a", "b"]),
     ("<html><head><title>Tab</title></head><body><p>a</p></body></html><p>b</p>", ["a", "b"]),
     (

@@ -4,6 +4,7 @@ import codecs
 import re
 
 from trio_adapter.causes import errors
+from trio_adapter.prepare.draft import Draft
 
 UNICODE_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -43,3 +44,9 @@ def text_of(content: bytes, *, may_be_iso: bool = False) -> str:
 def as_utf8(text: str) -> bytes:
     """After an empty line, if Docling would otherwise take it for another format."""
     return (f"\n{text}" if _LIKE_A_SIGNATURE.match(text) else text).encode()
+
+
+def save_as_utf8(draft: Draft, text: str) -> None:
+    """A file that is so already keeps its byte order mark."""
+    if draft.content.removeprefix(codecs.BOM_UTF8) != (content := as_utf8(text)):
+        draft.content = content

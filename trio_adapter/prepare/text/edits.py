@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from trio_adapter.prepare.draft import Draft
-from trio_adapter.prepare.text.decoding import as_utf8, is_text, text_of
+from trio_adapter.prepare.text.decoding import is_text, save_as_utf8, text_of
 from trio_adapter.prepare.text.limits import check_length
 from trio_adapter.prepare.text.plain import as_plain_text
 
@@ -17,13 +17,13 @@ def _keep_verbatim(draft: Draft) -> None:
         as_plain_text(draft, text_of(draft.content))
 
 
-def _save_as_utf8(draft: Draft) -> None:
+def _decode(draft: Draft) -> None:
     if is_text(draft.content):
         check_length(draft)
-        draft.content = as_utf8(text_of(draft.content))
+        save_as_utf8(draft, text_of(draft.content))
 
 
 BY_SUFFIX: dict[str, Callable[[Draft], None]] = {
     **dict.fromkeys(["txt", "text"], _keep_verbatim),
-    **dict.fromkeys(["adoc", "asciidoc", "asc", "tex", "latex", "vtt"], _save_as_utf8),
+    **dict.fromkeys(["adoc", "asciidoc", "asc", "tex", "latex", "vtt"], _decode),
 }

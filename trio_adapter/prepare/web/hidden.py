@@ -17,6 +17,7 @@ _NAMING_TARGETS = ["aria-controls", "aria-owns", "popovertarget", "commandfor"]
 _POINTING = re.compile(r"href|data-.*(?:target|toggle|tab|open).*|onclick")
 _TARGET = re.compile(r"""(?:^#?|['"]#?|,\s*#)([\w:.-]+)(?=$|['",])""")
 _PANEL = re.compile(r"(?i)\btabs?[-_]*(?:pane|content)|accordion")
+_NEXT = re.compile(r"nextElementSibling|\.next\(")
 _TOGGLE = re.compile(r"(?i)accordion|collapsible|toggle")
 
 
@@ -87,8 +88,12 @@ def _is_a_panel(element: Element, before: Element | None) -> bool:
 
 
 def _opens_the_next(control: Element) -> bool:
+    if is_hidden(control):
+        return False
+    if _NEXT.search(control.get("onclick")):
+        return True
     is_toggle = "aria-expanded" in control.attributes or _TOGGLE.search(control.get("class"))
-    return bool(is_toggle) and not is_hidden(control) and not any(_targets_of(control))
+    return bool(is_toggle) and not any(_targets_of(control))
 
 
 def _shown(element: Element) -> Element:

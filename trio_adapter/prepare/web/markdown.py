@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from trio_adapter.prepare.draft import Draft
-from trio_adapter.prepare.text.decoding import as_utf8, is_text, text_of
+from trio_adapter.prepare.text.decoding import is_text, save_as_utf8, text_of
 from trio_adapter.prepare.text.limits import check_length
 from trio_adapter.prepare.web import forms, pages, pictures, words
 from trio_adapter.prepare.web.parsing import parse
@@ -43,7 +43,7 @@ def edit_markdown(draft: Draft) -> None:
     if _SUSPECT.search(text) and (html := _as_a_page(text, draft)):
         draft.suffix, draft.content = "html", pages.as_a_file(html.translate(_DISGUISES))
     else:
-        draft.content = as_utf8(text)
+        save_as_utf8(draft, text)
 
 
 def _as_a_page(text: str, draft: Draft) -> str | None:

@@ -79,10 +79,10 @@ class _Parser(HTMLParser):
         if tag not in _CODE:
             self._open[-1].children.append(element)
         if tag not in VOID:
-            if self._is_for_local and len(self._open) > DEEPEST_NESTING:
-                raise errors.NestedTooDeeply(detail="elements are left open, or nested, too deep")
             self._depths[tag].append(len(self._open))
             self._open.append(element)
+        if self._is_for_local and len(self._open) > DEEPEST_NESTING:
+            self._check_nesting()
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.handle_starttag(tag, attrs)
@@ -98,6 +98,11 @@ class _Parser(HTMLParser):
         if tag in {"br", "p"}:  # Without its start tag, each still ends a line.
             self.is_misread = True
             self._open[-1].children.append(Element(tag))
+
+    def _check_nesting(self) -> None:
+        """Only blocks count, as an old page may leave a `<font>` open on every line."""
+        if sum(len(self._depths[name]) for name in BLOCKS) > DEEPEST_NESTING:
+            raise errors.NestedTooDeeply(detail="elements are left open, or nested, too deep")
 
     def _end(self, name: str) -> bool:
         """Ends the innermost such element and all that is open inside it, if that is allowed."""

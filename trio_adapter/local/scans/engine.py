@@ -6,6 +6,7 @@ neither where a character stands nor how sure it was at best.
 
 import os
 import time
+import unicodedata
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -19,7 +20,8 @@ from trio_adapter.local.scans.tolerances import FAINTEST_SPACE, MOST_THREADS
 
 Pixels = NDArray[np.uint8]  # grey, in rows from the top
 Corners = NDArray[np.float32]  # four points
-_Task, _Result = TypeVar("_Task"), TypeVar("_Result")
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _THREADS = min(_CORES, MOST_THREADS)
@@ -32,6 +34,11 @@ class Character(NamedTuple):
     text: str
     certainty: float
     place: float  # along its strip, in heights of the strip
+
+    @property
+    def is_wide(self) -> bool:
+        """As in Chinese and Japanese, which have no spaces between their words."""
+        return unicodedata.east_asian_width(self.text[0]) in {"W", "F"}
 
 
 def in_parallel(

@@ -1,6 +1,7 @@
 """What the blots of ink in a line's strip tell without the engine."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -49,6 +50,14 @@ def letters_in(strip: Pixels) -> Iterator[Letter]:
     for blot in filter(_is_like_a_letter, blots):
         has_a_mark = any(_stands_at(mark, blot) for mark in marks)
         yield Letter(blot.left, blot.left + blot.width, has_a_mark)
+
+
+def gaps_between(strip: Pixels, places: list[float]) -> list[float]:
+    """The widest stretch of bare paper between each place and the next, in heights of the strip."""
+    inked = np.flatnonzero(_ink_of(strip).any(axis=0)) / len(strip)
+    gaps, middles = np.diff(inked), (inked[1:] + inked[:-1]) / 2
+    ends = np.searchsorted(middles, places)
+    return [float(gaps[start:stop].max(initial=0)) for start, stop in pairwise(ends)]
 
 
 def _is_like_a_letter(blot: _Blot) -> bool:

@@ -24,6 +24,7 @@ SHORTEST_WITH_A_DIRECTION = 2.5  # A shorter strip, such as that of "1" or "No",
 FONT_SIZE = 0.8  # The engine leaves a margin round the letters.
 USUAL_LETTER = 0.4  # in width. A Chinese one is twice as wide.
 WIDEST_LETTER = 1.0  # from one to the next. Even "WM" is closer.
+NARROWEST_SPACE = 0.2  # that the engine has missed. In a blurred line, gaps tell nothing.
 WIDEST_SPACE = 1.2  # A wider gap parts two cells or columns, which the engine may have joined.
 LOWEST_LETTER, HIGHEST_LETTER = 0.25, 0.95  # Dots and dashes are lower, a table's rules higher.
 BEYOND_AN_ACCENT = 0.2  # No accent stands that far above its strip.
@@ -33,6 +34,7 @@ NARROWEST_VOWEL = 0.2  # but for "i". The halves of a broken letter are narrower
 SMALLEST_MARK = 0.05  # on each side, for a dot. Noise is finer.
 
 STEP_OVER_A_LETTER = 1.7  # usual steps from character to character. Two, but for their jitter.
+LIKE_A_SPACE = 0.9  # of the usual one in its line. A gap within a word is half as wide.
 FULLEST_LETTER = 0.7  # of its box is ink. A bullet or a black bar is fuller.
 
 # Which way up

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trio_adapter.local.scans import ink, tolerances
+from trio_adapter.local.scans import ink, spaces, tolerances
 from trio_adapter.local.scans.engine import Character, Pixels
 
 _UNREAD = "\ufffd"
@@ -45,36 +45,19 @@ def words_in(strip: Pixels, characters: list[Character]) -> list[Word]:
     """In Chinese and Japanese, each character counts as one."""
     letters = list(ink.letters_in(strip))
     everything = sorted([*characters, *_unread(letters, characters)], key=lambda each: each.place)
-    runs = _runs(everything)
+    runs = _runs(spaces.before_each(strip, everything))
     steps = [step for run in runs for step in _steps(run.characters)]
     usual_step = median(steps or [tolerances.USUAL_LETTER])
     return [_word(run, _lacks_a_letter(run.characters, letters, usual_step)) for run in runs]
 
 
-def _runs(characters: list[Character]) -> list[_Run]:
+def _runs(printed: list[tuple[Character, bool]]) -> list[_Run]:
     runs: list[_Run] = []
-    last, is_spaced = None, False
-    for character in characters:
-        if character.text.isspace():
-            is_spaced = True
-            continue
-        if last is None or _are_apart(last, character, is_spaced):
-            runs.append(_Run([], follows_a_space=True))
-        elif _is_wide(last) or _is_wide(character):
-            runs.append(_Run([], follows_a_space=False))
+    for character, follows_a_space in printed:
+        if follows_a_space or character.is_wide or runs[-1].characters[-1].is_wide:
+            runs.append(_Run([], follows_a_space))
         runs[-1].characters.append(character)
-        last, is_spaced = character, False
     return runs
-
-
-def _are_apart(last: Character, character: Character, is_spaced: bool) -> bool:
-    distance = character.place - last.place
-    is_far = distance > tolerances.WIDEST_LETTER
-    if _is_wide(last) or _is_wide(character):  # The engine puts spaces round the numbers in these.
-        return is_spaced and is_far
-    # It sometimes misses the space between two cells. Only letters are ever spaced out on purpose.
-    is_a_number = last.text.isdigit() or character.text.isdigit()
-    return is_spaced or (is_far and is_a_number) or distance > 2 * tolerances.WIDEST_LETTER
 
 
 def _word(run: _Run, lacks_a_letter: bool) -> Word:
@@ -125,9 +108,5 @@ def _certainty_of(character: Character) -> float:
     return 1 if unicodedata.category(character.text[0]).startswith("P") else character.certainty
 
 
-def _is_wide(character: Character) -> bool:
-    return unicodedata.east_asian_width(character.text[0]) in "WF"
-
-
 def _half(character: Character) -> float:
-    return tolerances.USUAL_LETTER if _is_wide(character) else tolerances.USUAL_LETTER / 2
+    return tolerances.USUAL_LETTER if character.is_wide else tolerances.USUAL_LETTER / 2

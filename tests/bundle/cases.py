@@ -276,6 +276,15 @@ MARGINS = {
         margins(["Tides | 3", "Order 7001"], ["4 | Tides", "Order 7002"]),
         "Tides | 3 p1 p2 Order 7001 Order 7002",
     ),
+    "inside a logo": (
+        document(
+            picture(0, 1, children=["texts/0"]),
+            item("texts/0", "page_header", "#/pictures/0", text="Tides", content_layer="furniture"),
+            files=FILES,
+            origin=origin("application/pdf"),
+        ),
+        "Tides <picture>",
+    ),
     "read by a vision model": (margins(["Tides", "1"], origin=None), "Tides p1"),
     "in a Word file, whose body has them": (margins(["Tides", "May"], origin=origin(WORD)), "p1"),
 }

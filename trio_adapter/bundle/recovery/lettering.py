@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from trio_adapter.bundle.recovery import checkboxes
-from trio_adapter.bundle.recovery.document import NOTES, Document, Node, Place
+from trio_adapter.bundle.recovery.document import NOTES, RUNNING, Document, Node, Place
 
 _MOST_PIECES = 2_000  # of one paragraph, which are all in memory at once
 
 
 def is_lettering(child: Node, picture: Node) -> bool:
-    if child.kind not in {"texts", "groups"} or child.label in NOTES.values():
+    if child.kind not in {"texts", "groups"} or child.label in {*NOTES.values(), *RUNNING}:
         return False
     return child.ref not in picture.note_refs
 

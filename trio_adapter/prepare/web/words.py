@@ -49,9 +49,13 @@ def disguise_joiners(page: Element) -> None:
 
 
 def join_and_part_words(page: Element) -> None:
+    """Looks at each two texts that touch, and at the tags between them.
+
+    A cut word's end moves to the text that has its start. Two words get a space.
+    """
     before: Text | None = None  # the last text of this line
     between: list[Element] = []  # the tags since then
-    was_joined = False
+    was_joined = False  # whether the last text has moved whole into `before`
     for node, _ in tour(page, skipping={"pre"}):
         if isinstance(node, Element):
             between.append(node)

@@ -286,6 +286,12 @@ def test_forced_ocr_joins_the_operators_options(config, monkeypatch, options, fi
     assert sent("DOCLING_FORCE_OCR=true") == [("force_ocr", "true"), *fields]
 
 
+@pytest.mark.parametrize(("value", "is_warned"), [("False", True), ("true", False), ("", False)])
+def test_compose_env_says_to_remove_a_line_that_forbids_forced_ocr(value, is_warned):
+    result = run("compose-env", force_ocr=value)
+    assert (result.returncode, "remove this line" in result.stderr) == (0, is_warned)
+
+
 def test_the_example_ends_with_what_compose_env_prints():
     printed = run("compose-env", "--env-file", ROOT / ".env.example").stdout
     assert printed.count("\n") == 17

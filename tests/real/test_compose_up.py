@@ -121,13 +121,12 @@ def test_a_loaded_folder_is_indexed_as_a_reader_sees_it(stack, tmp_path):
     for name, content in misread.files().items():
         (tmp_path / name).write_bytes(content)
 
-    def load():
-        """The manual's command."""
-        user, folder = f"--user={os.getuid()}", f"--volume={tmp_path}:/documents:ro"
-        return json.loads(stack.compose("run", "--rm", user, folder, "load", "--json", "."))
-
-    first = load()
-    print(first, load())
+    # The manual's command.
+    run_as = [f"--user={os.getuid()}", f"--volume={tmp_path}:/documents:ro"]
+    for _ in range(2):  # the second run has only the volume's records to go by
+        report = stack.compose("run", "--rm", "--build", *run_as, "load", "--json", ".")
+        files = json.loads(report[report.index('{"files"') :])["files"]
+        assert [(file["outcome"], file["warnings"]) for file in files] == [("indexed", [])] * 2
     for seen in misread.SEEN:
         assert seen in stack.chunks()
 
@@ -223,6 +222,20 @@ import http.server, sys
 if "serve" in sys.argv:
     http.server.HTTPServer(("0.0.0.0", 8000), http.server.BaseHTTPRequestHandler).serve_forever()
 """
+
+
+@with_one_lightrag
+def test_the_manuals_repair_finds_lightrags_volumes(stack):
+    with stack.lightrag() as http:
+        http.post("/documents/upload", files={"file": ("ship.md", b"Kittiwake01 is a ship.")})
+        entities = eventually(lambda: time.sleep(1) or http.get("/graph/label/list").json())
+        eventually(lambda: not http.get("/documents/pipeline_status").json()["busy"])
+    page = (ROOT / "docs/deploying.md").read_text()
+    [repair] = re.findall(r"^docker compose (.*kg_integrity_repair.*)", page, re.MULTILINE)
+    stack.compose("stop", "lightrag")
+    said = stack.compose(*repair.split())
+    stack.compose("up", "--detach", "--wait", "--no-recreate")
+    assert f"Graph: {len(entities)} entities" in said
 
 
 @with_one_lightrag

@@ -28,6 +28,10 @@ SIZE_STEP = 256 * MIB
 ATLAS_LONGEST_TIMEOUT = 3600
 # LightRAG's other bindings need no key, or have credentials of another kind.
 BINDINGS_WITH_KEY = {"openai", "azure-openai", "gemini", "jina", "voyageai"}
+# compose.yml cannot compare values, so it passes false on like true, as the operator's own option.
+FORCED_OCR_IS_FORBIDDEN = (
+    "DOCLING_FORCE_OCR: remove this line. With false, a PDF whose text is garbled gets no OCR."
+)
 
 
 class LightragSource(StrEnum):
@@ -49,6 +53,7 @@ class Sources(Variables):
     docling_localhost_port: Annotated[int, Field(ge=1, le=65535)] = 18159
     # The one printed line that is also a choice. A 0 is left from a time with no adapter.
     docling_adapter_scale: Annotated[int, Field(ge=0)] = 1
+    docling_force_ocr: bool | None = None
     llm_binding: Annotated[str, AnySpelling] = "openai"
     embedding_binding: Annotated[str, AnySpelling] = "openai"
 
@@ -77,6 +82,8 @@ def variables(env_file: Path | None) -> dict[str, object]:
     adapter_runs = lightrag_runs and bool(endpoint)
     if adapter_runs and profile == "docling-gpu":
         _warn_of_a_shorter_timeout(limits)
+    if sources.docling_force_ocr is False:
+        click.echo(FORCED_OCR_IS_FORBIDDEN, err=True)
     settings = DEFAULTS.model_copy(update={**dict(limits), "adapter_upstream_kind": kind})
     for_lightrag = variables_for(settings, ADAPTER_URL)
     keyed = BINDINGS_WITH_KEY if lightrag_runs else set()

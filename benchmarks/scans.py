@@ -5,14 +5,18 @@ time. `scans_by_vision_model` needs what `make test-models` installs.
 """
 
 import io
+import os
 import random
 import re
 import subprocess
 import sys
 import time
+import zipfile
 from collections import Counter
 from contextlib import contextmanager
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import psutil
@@ -27,7 +31,8 @@ from benchmarks.measurements import ceiling, ratio
 from benchmarks.rig import cpu_seconds
 from tests import ROOT
 from tests.local.scans.pages import file_of, joined, scan_of, scanned
-from tests.peers.roads import Road
+from tests.peers import lightrag
+from tests.peers.adapter import Adapter
 
 PARTS_OF_A_SENTENCE = [
     "The harbour master|Our surveyor|A visiting engineer|Ms Quillfeather|The northern depot"
@@ -117,26 +122,39 @@ def scores(scans, texts):
     return {what: (right[what], of[what]) for what in of}
 
 
-def text_of(road, content):
-    return " ".join(
-        re.sub(r"[\[|\]]", " ", " ".join(Road.index(road, content, "a.pdf").lines)).split()
-    )
+def converted(adapter, content, name="a.pdf"):
+    task = adapter.submit(content, name)
+    while (status := adapter.poll(task, wait=5))["task_status"] in {"pending", "started"}:
+        pass
+    assert status["task_status"] == "success", status
+    return adapter.http.get(f"/v1/result/{task}").raise_for_status().content
+
+
+def text_of(adapter, content):
+    """What LightRAG indexes, with a table's cells parted by spaces."""
+    from lightrag.parser.external.docling.ir_builder import DoclingIRBuilder
+
+    with TemporaryDirectory() as folder:
+        zipfile.ZipFile(io.BytesIO(converted(adapter, content))).extractall(folder)
+        document = DoclingIRBuilder().normalize_from_workdir(Path(folder), document_name="a.pdf")
+        indexed = lightrag.summary(document)["indexed"]
+    return " ".join(re.sub(r"[\[|\]]|<picture>", " ", indexed).split())
 
 
 @contextmanager
 def warm_worker(rig):
-    with Road(rig.folder) as road:
-        road.convert(scan_of(["The engine is loaded now."]), "warm.pdf")
-        worker = max(road.workers, key=lambda child: child.memory_info().rss)
-        yield road, worker
+    with Adapter(rig.folder) as adapter:
+        converted(adapter, scan_of(["The engine is loaded now."]))
+        worker = max(adapter.workers, key=lambda child: child.memory_info().rss)
+        yield adapter, worker
 
 
 def scans(rig):
     kinds = product([200, 300], [{}, {"columns": 2, "paragraphs": 11, "rows": 0}], FONTS)
     pages = [scan(seed, dpi, **layout) for seed, (dpi, layout, _) in enumerate(kinds)]
-    with warm_worker(rig) as (road, worker):
+    with warm_worker(rig) as (adapter, worker):
         idle, began = cpu_seconds(worker), time.perf_counter()
-        texts = [text_of(road, page.content) for page in pages]
+        texts = [text_of(adapter, page.content) for page in pages]
         ours, wall = cpu_seconds(worker) - idle, time.perf_counter() - began
     floors = [98, 98, 93, 88, None]
     for (what, (right, of)), floor in zip(scores(pages, texts).items(), floors, strict=True):
@@ -159,11 +177,8 @@ def scans_memory(rig):
         ("The same as a TIFF", file_of([fine], "TIFF", 600, compression="jpeg"), "a.tiff"),
         ("A scan of 100 pages", joined(*short), "a.pdf"),
     ]:
-        with warm_worker(rig) as (road, worker):
-            task = road.submit(content, name)
-            while (status := road.poll(task, wait=5)["task_status"]) in {"pending", "started"}:
-                pass
-            assert status == "success"
+        with warm_worker(rig) as (adapter, worker):
+            converted(adapter, content, name)
             yield ceiling(f"{what}, memory", peak_mib(worker.pid), 1024, "MiB")
 
 
@@ -173,16 +188,17 @@ def scans_by_vision_model(rig):
 
     pages = [scan(seed, 200, paragraphs=1, rows=3) for seed in range(len(FONTS))]
 
-    def measured(road, process):
-        text_of(road, scan_of(["The model is loaded now."]))
+    def measured(adapter, process):
+        text_of(adapter, scan_of(["The model is loaded now."]))
         idle = cpu_seconds(process)
-        texts = [text_of(road, page.content) for page in pages]
+        texts = [text_of(adapter, page.content) for page in pages]
         figures = {what: f"{right} of {of}" for what, (right, of) in scores(pages, texts).items()}
         figures["CPU for a page"] = f"{(cpu_seconds(process) - idle) / len(pages):.1f} s"
         return figures | {"Memory": f"{peak_mib(process.pid):.0f} MiB"}
 
-    with warm_worker(rig) as (road, worker):
-        ours = measured(road, worker)
+    with warm_worker(rig) as (adapter, worker):
+        ours = measured(adapter, worker)
+    os.environ["OMP_NUM_THREADS"] = "1"  # Threads that wait for each other would count as CPU.
     with full_docling(rig.folder) as adapter:
         [server] = (p for p in psutil.Process().children(recursive=True) if "run" in p.cmdline())
         theirs = measured(adapter, server)

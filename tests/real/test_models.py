@@ -25,7 +25,7 @@ from trio_adapter.causes import errors
 
 pytestmark = [pytest.mark.models, pytest.mark.timeout(1800)]
 
-INSTALLATION = r"python3 -m venv docling && docling/bin/pip install 'docling-serve==1\.38\.\*'"
+INSTALLATION = r"python3 -m venv docling && docling/bin/pip install 'docling-serve\S*'"
 CONVERTING = 'phase_duration_seconds_sum{phase="converting"}'
 
 
@@ -47,8 +47,7 @@ def full_docling(folder):
             yield adapter
 
 
-def test_facts_that_only_a_model_can_read_are_found(tmp_path, monkeypatch):
-    monkeypatch.setenv("DOCLING_FORCE_OCR", "false")
+def test_facts_that_only_a_model_can_read_are_found(tmp_path):
     folder, port = tmp_path / "lightrag", free_port()
     folder.mkdir()
     files = [("scan.pdf", pages_to_read.scan()), ("report.pdf", pages_to_read.report())]

@@ -5,10 +5,11 @@ import pytest
 from tests import documents
 from tests.peers.adapter import run
 from tests.peers.roads import Road
-from tests.real import misread, pages_to_read
+from tests.real import further_files, misread, pages_to_read
 from tests.real.docling_serve import UNCHANGED, WITH_STAND_IN_LAYOUT, serving
 from tests.real.lightrag_server import serving_lightrag
 from trio_adapter.causes import errors
+from trio_adapter.commands.for_lightrag import FURTHER_SUFFIXES
 
 pytestmark = [pytest.mark.docling_serve, pytest.mark.timeout(900)]
 
@@ -37,6 +38,14 @@ def test_lightrags_chunks_hold_what_a_reader_sees(road, tmp_path):
     # LightRAG asks for OCR of every page, which would lose the Russian and alter the name.
     for seen in [*misread.SEEN, pages_to_read.SCANNED_FACT, *pages_to_read.LOST_BY_OCR]:
         assert seen in chunks
+
+
+def test_it_reads_each_suffix_that_lightrag_is_told_to_send(road):
+    files = further_files.by_suffix()
+    assert files.keys() | further_files.WITHOUT_A_SAMPLE == set(FURTHER_SUFFIXES)
+    for suffix, content in files.items():
+        indexed = road.index(content, f"sample.{suffix}")
+        assert (further_files.WORD in indexed.text, indexed.warnings) == (True, []), suffix
 
 
 def test_a_pdfs_headings_have_their_levels(road):

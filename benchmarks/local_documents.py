@@ -19,7 +19,8 @@ from PIL import Image, ImageDraw
 from benchmarks.measurements import ratio
 from benchmarks.rig import cpu_seconds
 from tests import ROOT, documents
-from tests.local.pdfs import WHOLE_PAGE, Page, Text, pdf_of
+from tests.local.pdf.canvases import drawn, plain_picture
+from tests.local.pdfs import WHOLE_PAGE, Page, Text, pdf_of, with_shared_resources
 from tests.peers.adapter import MIB, Adapter
 from tests.peers.docling import converter
 from trio_adapter.causes import errors
@@ -48,6 +49,17 @@ def text_pdf(pages):
         "\n".join(" ".join(draw.choices(WORDS, k=14)) for _ in range(45)) for _ in range(pages)
     )
     return pdf_of(*map(Page, texts)), "text.pdf"
+
+
+def catalogue_pdf(pages):
+    """Each page has a picture of its own, and all share their resources, as from LibreOffice."""
+
+    def page(canvas):
+        number = canvas.getPageNumber()
+        canvas.drawImage(plain_picture((number % 256, number // 256, 0)), 72, 500, 50, 50)
+        canvas.drawString(72, 700, f"Lot {number}: {' '.join(WORDS)}.")
+
+    return with_shared_resources(drawn(*[page] * pages)), "catalogue.pdf"
 
 
 def scanned_pdf():
@@ -105,6 +117,8 @@ def local_pdfs(rig):
     yield memory_row("A text PDF of 500 pages", ours, parser, 300, "the parser alone")
     yield ratio("The same, CPU", ours.seconds, parser.seconds, "the parser alone", 1.4)
     yield memory_row("A text PDF of 1,000 pages", through_a_worker(rig, *text_pdf(1000)), None, 350)
+    one, ten = (through_a_worker(rig, *catalogue_pdf(pages)) for pages in (100, 1000))
+    yield ratio("1,000 pages that share resources, CPU", ten.seconds, one.seconds, "at a tenth", 15)
     refusal = through_a_worker(rig, *scanned_pdf(), errors.NeedsOcr)
     yield memory_row("Refusing a scan of four pages at 600 dpi", refusal, None, 400)
 
@@ -141,11 +155,12 @@ def local_documents_tenfold(rig):
 
 
 def parse_lines(file):
-    from docling_parse.pdf_parser import DoclingPdfParser
+    from docling_parse.pdf_parser import ContentLevel, DoclingPdfParser
 
     from trio_adapter.local.pdf.source import LINES
 
-    parsed = DoclingPdfParser().load(file, content_config=LINES)
+    lines = LINES.model_copy(update={"line_cells_content_level": ContentLevel.COMPUTE_AND_MATERIALIZE})
+    parsed = DoclingPdfParser().load(file, content_config=lines)
     for number in range(1, parsed.number_of_pages() + 1):
         parsed.get_page(number)
         parsed.unload_pages((number, number + 1))

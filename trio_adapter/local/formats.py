@@ -2,7 +2,7 @@
 
 from docling import document_converter as docling
 from docling.datamodel import backend_options
-from docling.datamodel.base_models import FormatToExtensions, InputFormat
+from docling.datamodel.base_models import InputFormat
 from docling.datamodel.pipeline_options import NativePdfPipelineOptions
 from docling.pipeline.simple_pipeline import SimplePipeline
 
@@ -17,26 +17,6 @@ LEFT_OUT = {
     InputFormat.EBCDIC: "needs a description of its records",
     InputFormat.DCLX: "is unpacked to disk, where a killed worker would leave it",
 }
-
-# Docling trusts a file's first bytes over its suffix. So it sees a bitmap in a text that starts
-# with "BMW", a table in one with commas, and XBRL in an annual report's web page.
-_WRONG_FOR_A_TEXT = {
-    None,
-    InputFormat.IMAGE,
-    InputFormat.AUDIO,
-    InputFormat.VIDEO,
-    InputFormat.CSV,
-    InputFormat.XML_XBRL,
-}
-_PLAIN_TEXT = [
-    InputFormat.MD,
-    InputFormat.HTML,
-    InputFormat.CSV,
-    InputFormat.ASCIIDOC,
-    InputFormat.LATEX,
-    InputFormat.VTT,
-]
-_UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 
 
 def make_converter() -> docling.DocumentConverter:
@@ -71,12 +51,4 @@ def format_of(name: str, content: bytes) -> InputFormat | None:
     guess = patches.guess_format(name, content)
     if guess is InputFormat.JSON_DOCLING and b'"DoclingDocument"' not in content:
         return None
-    suffix = name.rpartition(".")[2].lower()
-    is_text = content.startswith(_UNICODE_MARKS) or b"\0" not in content[:1024]
-    if guess in _WRONG_FOR_A_TEXT and is_text:
-        return next((each for each in _PLAIN_TEXT if suffix in FormatToExtensions[each]), guess)
     return guess
-
-
-def is_plain_text(format_: InputFormat) -> bool:
-    return format_ in _PLAIN_TEXT

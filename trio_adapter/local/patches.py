@@ -35,7 +35,6 @@ class Cell(Protocol):
     clip_y0: float
     clip_x1: float
     clip_y1: float
-    left_to_right: bool
     rendering_mode: int
     widget: bool
 

@@ -1,46 +1,58 @@
 """A shadow, and bold that a font lacks, are the same text again, a little to the side."""
 
 import re
-from collections import defaultdict
+from dataclasses import replace
 
-from trio_adapter.local.pdf.model import Box, Piece
+from trio_adapter.local.pdf.model import Box
 from trio_adapter.local.pdf.runs import Run
 from trio_adapter.local.pdf.tolerances import FURTHEST_COPY
 
-_GRID = 32  # points. Only cells in neighbouring squares are compared.
-_DOUBLED = re.compile(r"(.)(?=\1)")
+_REPEATED = re.compile(r"(.)\1+")
 
 
-def drop_within(run: Run) -> None:
+def drop(runs: list[Run]) -> None:
+    for run in runs:
+        _drop_within(run)
+    # By height, so that each is compared with those on its own line only.
+    ordered = sorted(runs, key=lambda run: (run.box.angle, run.box.middle))
+    for at, run in enumerate(ordered):
+        for other in map(ordered.__getitem__, range(at + 1, len(ordered))):
+            if not run.box.is_level_with(other.box):
+                break
+            if run.box.gap_to(other.box) < 0:
+                _drop_overlap(*sorted([run, other], key=lambda each: each.box.left))
+
+
+def _drop_within(run: Run) -> None:
     """For text that is drawn again glyph by glyph."""
-    for doubled in _DOUBLED.finditer(run.letters if run.is_exact else ""):
-        at = doubled.end()
-        first, second = run.glyphs[at - 1], run.glyphs[at]
-        if not run.box.angle and second.r_x0 >= (first.r_x0 + first.r_x1) / 2:  # as nearly always
+    for repeated in _REPEATED.finditer(run.letters if run.is_exact else ""):
+        for at in range(repeated.start() + 1, repeated.end()):
+            first, second = run.glyphs[at - 1], run.glyphs[at]
+            is_beside = not run.box.angle and second.r_x0 > (first.r_x0 + first.r_x1) / 2
+            is_a_ligature = first is second
+            if not (is_beside or is_a_ligature) and _is_a_copy(run.box_of(at), run.box_of(at - 1)):
+                run.edits[at] = ""
+            elif at - 1 not in run.edits:  # Then none of them is a copy, as in a line of dots.
+                break
+
+
+def _drop_overlap(left: Run, right: Run) -> None:
+    """For a word or a line that is drawn again. Either run may go on beyond the other."""
+    for start in (at for at, letter in enumerate(left.letters) if letter == right.letters[0]):
+        shared = left.letters[start : start + len(right.letters)]
+        is_left_out = left.edits.get(start) == ""
+        if is_left_out or not right.letters.startswith(shared):
             continue
-        box = run.box_of(at)
-        is_a_ligature = first is second
-        if not is_a_ligature and _is_a_copy(box, box.height, run.box_of(at - 1)):
-            run.edits[at] = ""
+        if _is_a_copy(right.box_of(0), left.box_of(start), len(shared)):
+            right.edits.update(dict.fromkeys(range(len(shared)), ""))
+            if len(shared) < len(right.letters):
+                right.box = replace(right.box, left=right.box_of(len(shared)).left)
+            return
 
 
-def dropped_among(cells: list[Piece]) -> list[Piece]:
-    kept = []
-    drawn: dict[tuple[str, float, float], list[Box]] = defaultdict(list)
-    texts: set[str] = set()
-    for cell in cells:
-        x, y = cell.box.left // _GRID, cell.box.bottom // _GRID
-        squares = ((cell.text, x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1))
-        near = (box for square in squares for box in drawn.get(square, []))
-        if cell.text not in texts or not any(_is_a_copy(cell.box, cell.size, box) for box in near):
-            kept.append(cell)
-            texts.add(cell.text)
-            drawn[cell.text, x, y].append(cell.box)
-    return kept
-
-
-def _is_a_copy(box: Box, size: float, first: Box) -> bool:
-    reach = FURTHEST_COPY * size
+def _is_a_copy(box: Box, first: Box, letters: int = 1) -> bool:
+    """By the first of so many letters."""
+    reach = FURTHEST_COPY * box.height
     # The second l of "ll" is as near as that, but does not cover the first.
-    sideways = min(reach, box.width / 2)
+    sideways = min(reach, letters * box.width / 2)
     return abs(box.left - first.left) < sideways and abs(box.bottom - first.bottom) <= reach

@@ -43,12 +43,12 @@ class Drawing:
         self._angle = drawn.get_rotation()
         self._frame = crop_box.turned_to(self._angle)
         self._unit = page.width / self._frame.width
-        self.area = self._placed(*shown)
+        self.area = self._placed(between(*shown))
         self._annotations = list(self._read_annotations())
         self.shapes: list[Box] = []
         self.has_text_outside = False
         self._covers = [each.box for each in self._annotations if each.kind != raw.FPDF_ANNOT_LINK]
-        self._has_doubtful_text = raw.FPDFPage_CountObjects(drawn) > MOST_OBJECTS
+        self._gives_cause = raw.FPDFPage_CountObjects(drawn) > MOST_OBJECTS
         self._text: pypdfium2.PdfTextPage | None = None
         self._examine()
 
@@ -63,7 +63,7 @@ class Drawing:
 
     def may_hide(self, boxes: list[Box]) -> bool:
         """Whether anything is drawn in a way, or at a place, that could hide text in the boxes."""
-        if self._has_doubtful_text or len(self._covers) > MOST_OBJECTS:
+        if self._gives_cause or len(self._covers) > MOST_OBJECTS:
             return True
         return any(cover.meets(box) for cover in self._covers for box in boxes)
 
@@ -79,12 +79,12 @@ class Drawing:
         for each in self._drawn.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
             raw.FPDFPageObj_SetIsActive(each, False)
 
-    def glyph_at(self, x: float, y: float) -> Glyph | None:
-        """The one whose ink would surround the point."""
+    def glyph_at(self, x: float, y: float, reach: float = 0) -> Glyph | None:
+        """The one whose ink would surround the point, or else the nearest within reach."""
         self._text = self._text or self._drawn.get_textpage()
         x, y = self._frame.left + x / self._unit, self._frame.bottom + y / self._unit
         point = Box(x, y, x, y, self._angle).turned_to(0)
-        at = raw.FPDFText_GetCharIndexAtPos(self._text, point.left, point.top, 0, 0)
+        at = raw.FPDFText_GetCharIndexAtPos(self._text, point.left, point.top, 2 * reach, 2 * reach)
         if at < 0 or not (text := raw.FPDFText_GetTextObject(self._text, at)):
             return None
         font, letter = raw.FPDFTextObj_GetFont(text), raw.FPDFText_GetUnicode(self._text, at)
@@ -97,38 +97,53 @@ class Drawing:
         return Glyph((red, green, blue), has_a_shape)
 
     def _examine(self) -> None:
-        page, (left, bottom, right, top) = self._drawn.raw, self._drawn.get_bbox()
+        page, shown = self._drawn.raw, Box(*self._drawn.get_bbox())
         x0, y0, x1, y1 = (ctypes.c_float() for _ in range(4))
+        texts: list[Box] = []
         for number in range(raw.FPDFPage_CountObjects(page)):
             each = raw.FPDFPage_GetObject(page, number)
             kind = raw.FPDFPageObj_GetType(each)
             raw.FPDFPageObj_GetBounds(each, x0, y0, x1, y1)
+            box = Box(x0.value, y0.value, x1.value, y1.value)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self._has_doubtful_text = self._has_doubtful_text or _may_leave_no_ink(each)
-                if x1.value < left or x0.value > right or y1.value < bottom or y0.value > top:
-                    self.has_text_outside |= x0.value < x1.value  # A space has no width.
-                continue
-            box = self._placed(x0.value, y0.value, x1.value, y1.value)
-            if min(box.width, box.height) > THICKEST_RULE:
-                self._covers.append(box)
-            if kind == raw.FPDF_PAGEOBJ_PATH:
-                self.shapes.append(box)
+                texts.append(box)
+                self._gives_cause = self._gives_cause or _may_leave_no_ink(each)
+            elif kind == raw.FPDF_PAGEOBJ_PATH:
+                self.shapes.append(self._placed(box))
+                if not self._gives_cause and _may_cover(each, box, texts):
+                    self._covers.append(self.shapes[-1])
+            elif min(box.width, box.height) > THICKEST_RULE:
+                self._covers.append(self._placed(box))
+        self.has_text_outside = any(box.width and not shown.meets(box) for box in texts)
 
     def _read_annotations(self) -> Iterator[Annotation]:
         for number in range(raw.FPDFPage_GetAnnotCount(self._drawn)):
             each, rect = raw.FPDFPage_GetAnnot(self._drawn, number), raw.FS_RECTF()
             raw.FPDFAnnot_GetRect(each, rect)
-            box = self._placed(rect.left, rect.bottom, rect.right, rect.top)
+            box = self._placed(between(rect.left, rect.bottom, rect.right, rect.top))
             is_shown = not raw.FPDFAnnot_GetFlags(each) & _NOT_SHOWN
             kind = raw.FPDFAnnot_GetSubtype(each)
             raw.FPDFPage_CloseAnnot(each)
             yield Annotation(kind, box, is_shown)
 
-    def _placed(self, x0: float, y0: float, x1: float, y1: float) -> Box:
-        box = between(x0, y0, x1, y1).turned_to(self._angle)
+    def _placed(self, box: Box) -> Box:
+        box = box.turned_to(self._angle)
         x, y, unit = self._frame.left, self._frame.bottom, self._unit
         left, right = (box.left - x) * unit, (box.right - x) * unit
         return Box(left, (box.bottom - y) * unit, right, (box.top - y) * unit)
+
+
+def _may_cover(path: _Object, box: Box, earlier_texts: list[Box]) -> bool:
+    if min(box.width, box.height) <= THICKEST_RULE:
+        return False
+    fill, stroke, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
+    raw.FPDFPath_GetDrawMode(path, fill, stroke)
+    raw.FPDFPageObj_GetStrokeWidth(path, width)
+    if stroke.value and width.value > THICKEST_RULE:
+        return True
+    # Text that is drawn later can be lost only in its own colour, and pale text is a cause anyway.
+    is_pale = min(_fill_of(path)[:3]) > PALEST_INK
+    return bool(fill.value) and (not is_pale or any(map(box.meets, earlier_texts)))
 
 
 def _may_leave_no_ink(text: _Object) -> bool:
@@ -141,9 +156,9 @@ def _may_leave_no_ink(text: _Object) -> bool:
     )
 
 
-def _fill_of(text: _Object) -> list[int]:
+def _fill_of(drawn: _Object) -> list[int]:
     parts = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
-    raw.FPDFPageObj_GetFillColor(text, *parts)
+    raw.FPDFPageObj_GetFillColor(drawn, *parts)
     return [part.value for part in parts]
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 from trio_adapter.local.pdf.model import Box, Piece
@@ -21,6 +22,14 @@ class Gutter:
     start: float
     end: float
     pairs: list[Pair]
+
+    def nearest_pairs(self) -> list[Pair]:
+        """Beside an empty cell, the neighbour is of a column further off."""
+        start = median(pair.left.box.left for pair in self.pairs)
+        end = median(pair.right.box.right for pair in self.pairs)
+        return [
+            each for each in self.pairs if each.left.box.right > start and each.right.box.left < end
+        ]
 
 
 class Rules:

@@ -105,6 +105,10 @@ def box_of(pieces: Iterable[Piece]) -> Box:
     return around(piece.box for piece in pieces)
 
 
+def as_one_cell(lines: list[Piece]) -> Piece:
+    return Piece("\n".join(line.text for line in lines), box_of(lines), lines[0].size)
+
+
 class Role(Enum):
     PARAGRAPH = auto()
     ROW = auto()

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import chain, compress, count
+from operator import attrgetter
 
 from trio_adapter.local.patches import Cell
 from trio_adapter.local.pdf.model import Box, Piece, around, between, turned
-from trio_adapter.local.pdf.scripts import RAISED, columns_of, with_marks_attached
+from trio_adapter.local.pdf.scripts import RAISED, columns_of, runs_backwards, with_marks_attached
 from trio_adapter.local.pdf.tolerances import ANGLE_STEP, LETTERS_IN_A_SIZE
 
 _LIGATURES = range(0xFB00, 0xFB07)
@@ -26,7 +27,7 @@ class Run:
     text: str
     letters: str
     glyphs: Sequence[Cell]  # one for each letter
-    is_exact: bool  # If the parser has reordered marks, a letter may have a neighbour's glyph.
+    is_exact: bool  # and so in the order of its glyphs, which the parser changes for some scripts
     box: Box
     is_a_field: bool
     edits: dict[int, str] = field(default_factory=dict)  # what stands in place of a letter
@@ -70,26 +71,49 @@ def runs_of(lines: Iterable[Cell], glyphs: Sequence[Cell]) -> Iterator[Run]:
         if not (own := "".join(text.split())):
             continue
         box = _box_of(line, _angle_of(line))
-        if not letters.startswith(own, start):  # It has dropped a copy, or changed the order.
+        if not letters.startswith(own, start):  # It has changed the order.
             onwards = chain(range(start, len(letters)), range(start))
             inside = (at for at in onwards if letters[at] in own and _is_in(owners[at], box))
             start = next(inside, start)
-        stop = start + len(own)
-        drawn, its_glyphs = letters[start:stop], owners[start:stop]
-        if drawn != own and not line.left_to_right:
-            drawn, its_glyphs = drawn[::-1], its_glyphs[::-1]
-        if len(drawn) < len(own) or (drawn != own and not _is_in(its_glyphs[-1], box)):
-            drawn, its_glyphs = "", [line] * len(own)
-        yield Run(text, own, its_glyphs, drawn == own, box, line.widget)
-        start = min(stop, len(letters))
+        drawn = letters[start : start + len(own)]
+        if drawn == own:
+            its_glyphs = owners[start : start + len(own)]
+        else:
+            places = _places_of(text.split(), drawn)
+            its_glyphs = [line if at is None else owners[start + at] for at in places]
+        yield Run(text, own, its_glyphs, own in (drawn, drawn[::-1]), box, line.widget)
+        start += len(drawn)
 
 
 def _letters_of(glyphs: Sequence[Cell]) -> tuple[str, list[Cell]]:
     """Without spaces, and with the glyph of each. A ligature is the glyph of several."""
-    texts = [glyph.text for glyph in glyphs]
+    texts = list(map(attrgetter("text"), glyphs))
     plain = {text: "".join(text.translate(_PLAIN).split()) for text in set(texts)}
-    owners = [glyph for glyph, text in zip(glyphs, texts, strict=True) for _ in plain[text]]
-    return "".join(map(plain.__getitem__, texts)), owners
+    letters = list(map(plain.__getitem__, texts))
+    if max(map(len, plain.values()), default=0) <= 1:
+        return "".join(letters), list(compress(glyphs, letters))
+    return "".join(letters), [g for g, its in zip(glyphs, letters, strict=True) for _ in its]
+
+
+def _places_of(words: list[str], drawn: str) -> list[int | None]:
+    """Where each letter is drawn. The parser turns round what is written from the right."""
+    places: list[list[int | None]] = [[] for _ in words]
+
+    def take(letters: str) -> range | None:
+        nonlocal drawn
+        if (at := drawn.find(letters)) < 0:
+            return None
+        drawn = drawn.replace(letters, " " * len(letters), 1)
+        return range(at, at + len(letters))
+
+    # From the last of equals in such a line, and the longest first, as it may hold a shorter one.
+    step = -1 if runs_backwards(drawn) else 1
+    for number, word in sorted(list(enumerate(words))[::step], key=lambda each: -len(each[1])):
+        if found := take(word) or (take(word[::-1]) or range(0))[::-1]:
+            places[number] += found
+        else:
+            places[number] += (min(take(letter) or [], default=None) for letter in word)
+    return list(chain.from_iterable(places))
 
 
 def _is_in(glyph: Cell, box: Box) -> bool:

@@ -80,9 +80,10 @@ class _Sight:
 
     def unseen_in(self, run: Run, word: range) -> list[int]:
         looks = {at: self._look_of(run, at) for at in word if run.letters[at].isalnum()}
-        blank = [at for at, look in looks.items() if look in {Look.BLANK, Look.BLACKED_OUT}]
-        if blank and not any(self._would_show(run, at) for at in blank):
-            looks |= dict.fromkeys(blank, Look.SEEN)
+        for kind in (Look.BLANK, Look.BLACKED_OUT):
+            blank = [at for at, look in looks.items() if look is kind]
+            if not any(self._would_show(run, at) for at in blank):
+                looks |= dict.fromkeys(blank, Look.SEEN)
         if _is_all_hidden(list(looks.values())):
             return list(looks)
         # The rest of a word that an edge or the next cell cuts off stays, or it would be false.
@@ -98,19 +99,15 @@ class _Sight:
         """Punctuation has too little ink to be judged alone, so it goes with its neighbours."""
         signs: set[int] = set()
         everything = range(len(run.letters))
+        has_letters_left = len(unseen) < sum(map(str.isalnum, run.letters))
         for is_a_letter, group in groupby(everything, lambda at: run.letters[at].isalnum()):
             between = list(group)
-            sides = [at in unseen for at in (between[0] - 1, between[-1] + 1) if at in everything]
-            if not is_a_letter and any(sides):
-                is_enclosed = sides == [True, True] or self._has_no_letter_left(run, unseen)
-                signs.update(at for at in between if is_enclosed or not self._has_ink(run, at))
+            sides = (between[0] - 1 in unseen) + (between[-1] + 1 in unseen)
+            if not is_a_letter and (sides == 2 or not has_letters_left):
+                signs.update(between)
+            elif not is_a_letter and sides:
+                signs.update(at for at in between if self._look_of(run, at) is not Look.SEEN)
         return signs
-
-    def _has_no_letter_left(self, run: Run, unseen: set[int]) -> bool:
-        return len(unseen) == sum(map(str.isalnum, run.letters))
-
-    def _has_ink(self, run: Run, at: int) -> bool:
-        return not self._is_cut_off(run, at) and not self._shade_of(run, at)
 
     def _look_of(self, run: Run, at: int) -> Look:
         if self._is_cut_off(run, at):
@@ -126,7 +123,15 @@ class _Sight:
         return Look.BLANK if shade and not is_from_ocr else Look.SEEN
 
     def _shade_of(self, run: Run, at: int) -> Colour | None:
-        return self._view.shade_of(_core_of(run.box_of(at))) if self._view else None
+        if not self._view:
+            return None
+        box = run.box_of(at)
+        core = _core_of(box)
+        if (lacking := NARROWEST_CORE * box.height - core.width) <= 0:
+            return self._view.shade_of(core)
+        # A narrow letter is looked at with the paper on either side, as a cover may end at it.
+        wider = replace(core, left=core.left - lacking), replace(core, right=core.right + lacking)
+        return next(filter(None, map(self._view.shade_of, wider)), None)
 
     def _is_cut_off(self, run: Run, at: int) -> bool:
         if not (glyph := run.glyphs[at]).has_clip_bbox:
@@ -137,9 +142,13 @@ class _Sight:
 
     def _would_show(self, run: Run, at: int) -> bool:
         """Whether the blank is not merely due to a missing font, or to a box that is off."""
-        glyph = self._drawing.glyph_at(*run.box_of(at).turned_to(0).centre)
-        shade = self._shade_of(run, at)
-        return bool(glyph and shade and (glyph.has_a_shape or are_one_shade(glyph.colour, shade)))
+        box = run.box_of(at)
+        centre, shade = box.turned_to(0).centre, self._shade_of(run, at)
+        if (glyph := self._drawing.glyph_at(*centre)) and glyph.has_a_shape:
+            return True
+        # A glyph without a shape lies flat on its baseline. Its colour still tells.
+        glyph = self._drawing.glyph_at(*centre, reach=box.height / 2)
+        return bool(glyph and shade and are_one_shade(glyph.colour, shade))
 
     def _may_be_from_ocr(self, box: Box, is_inkless: bool) -> bool:
         """OCR writes without ink on a picture or on outlines of letters, or under the scan."""
@@ -166,6 +175,5 @@ def _is_all_hidden(looks: list[Look]) -> bool:
 
 def _core_of(box: Box) -> Box:
     x, y = box.centre
-    dx = max(CORE_WIDTH * box.width, NARROWEST_CORE * box.height) / 2
-    dy = CORE_HEIGHT * box.height / 2
+    dx, dy = CORE_WIDTH * box.width / 2, CORE_HEIGHT * box.height / 2
     return Box(x - dx, y - dy, x + dx, y + dy, box.angle)

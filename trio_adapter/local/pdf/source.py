@@ -136,7 +136,8 @@ def opened(content: bytes) -> Iterator[Source]:
 
 def _parsed(content: bytes, stack: ExitStack) -> PdfDocument:
     # The parser's normalization makes a hyphen of every dash, and a dash splits no word.
-    decoding = DecodeConfig(do_char_normalization=False)
+    # Its search for copies misses most of them, and takes a fifth of its time.
+    decoding = DecodeConfig(do_char_normalization=False, do_remove_duplicate_cells=False)
     parsed = DoclingPdfParser().load(io.BytesIO(content), decode_config=decoding)
     stack.callback(parsed.unload)
     return parsed

@@ -12,7 +12,7 @@ from statistics import median
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.gutters import Gutter, Pair, Rules, gutters_of, levels_of
-from trio_adapter.local.pdf.model import Box, Line, Piece, around, box_of
+from trio_adapter.local.pdf.model import Box, Line, Piece, around, as_one_cell, box_of
 from trio_adapter.local.pdf.tolerances import (
     FEWEST_ALIGNED,
     FEWEST_CLOSE_ROWS,
@@ -20,7 +20,6 @@ from trio_adapter.local.pdf.tolerances import (
     MOST_STEPS_UP,
     PADDED_PITCH,
     SAME_BASELINE,
-    USUAL_PITCH,
 )
 
 _INDEX_ENTRY = re.compile(r"[,.] \d+$")
@@ -37,7 +36,7 @@ def by_rows(lines: list[Line], rules: Rules) -> list[Line]:
         if rest := [piece for piece in line if piece not in table_of]:
             result.append(rest)
         for number in (table_of[piece] for piece in line if piece in table_of):
-            result += map(_as_read, levels_of(tables[number]))
+            result += _rows_of(tables[number])
             tables[number] = []
     return result
 
@@ -63,24 +62,27 @@ class _Finder:
         return [self._pieces_of(box) for box in boxes]
 
     def _pieces_of(self, table: Box) -> list[Piece]:
-        """With the further lines of the cells in its last row."""
+        """With the further lines of the cells in its first and last rows."""
         inside = {piece for piece in self._pieces if table.holds(*piece.box.centre)}
-        for piece, following in pairwise(self._pieces):
-            is_next = piece.box.middle - following.box.middle < USUAL_PITCH * piece.size
-            if piece in inside and is_next and wraps.runs_on(piece, following):
-                inside.add(following)
+        steps = list(pairwise(self._pieces))
+        for upper, lower in steps + steps[::-1]:
+            if (upper in inside) != (lower in inside) and wraps.wraps_in_a_cell(upper, lower):
+                inside |= {upper, lower}
         return [piece for piece in self._pieces if piece in inside]
 
     def _tables_along(self, gutter: Gutter) -> Iterator[list[Pair]]:
-        for tangle in self._tangles(gutter.pairs):
-            if sum(map(_is_aligned, tangle)) < FEWEST_ALIGNED * len(tangle):
+        pairs = gutter.nearest_pairs()
+        for tangle in self._tangles(pairs):
+            if self._has_rows(tangle):
+                yield tangle
+            elif sum(map(_is_aligned, tangle)) < FEWEST_ALIGNED * len(tangle):
                 continue
-            if self._is_ruled(tangle, (gutter.start + gutter.end) / 2):
+            elif self._is_ruled(tangle, (gutter.start + gutter.end) / 2):
                 yield tangle
             elif 3 * sum(map(self._has_prose, tangle)) > len(tangle):
                 continue
             elif self._is_scattered(tangle):
-                yield self._as_cells(gutter.pairs)
+                yield self._as_cells(pairs)
             elif self._reads_as_a_table(tangle):
                 yield self._as_cells(tangle)
 
@@ -99,6 +101,15 @@ class _Finder:
         return wraps.mostly(
             [self._rules.part(a.left.box, b.left.box, x) for a, b in pairwise(pairs)]
         )
+
+    def _has_rows(self, pairs: list[Pair]) -> bool:
+        """Spreadsheets draw their rows in one go, but for the cells that wrap, which come last."""
+
+        def is_spanned(pair: Pair) -> bool:
+            boxes = (box_of(self._line_of[piece]) for piece in pair)
+            return any(all(box.gap_to(piece.box) < 0 for piece in pair) for box in boxes)
+
+        return wraps.mostly(list(map(is_spanned, pairs)))
 
     def _is_scattered(self, pairs: list[Pair]) -> bool:
         sides = zip(*pairs, strict=True)
@@ -164,5 +175,23 @@ def _is_an_entry(text: str) -> bool:
     return wraps.starts_a_list_item(text) or bool(_INDEX_ENTRY.search(text))
 
 
-def _as_read(row: Line) -> Line:
-    return row[::-1] if scripts.runs_backwards("".join(piece.text for piece in row)) else row
+def _rows_of(pieces: list[Piece]) -> Iterator[Line]:
+    """Wrapped lines that are drawn in turn are one cell, if only one of them stands in a row."""
+    cells = [[piece] for piece in pieces[:1]]
+    for last, piece in pairwise(pieces):
+        if wraps.wraps_in_a_cell(last, piece):
+            cells[-1].append(piece)
+        else:
+            cells.append([piece])
+    levels = levels_of(pieces)
+    unwrapped = {cell[0] for cell in cells if len(cell) == 1}
+    in_rows = {piece for level in levels if not unwrapped.isdisjoint(level) for piece in level}
+    standing_for = {piece: piece for piece in pieces}
+    for cell in cells:
+        if len(in_row := in_rows.intersection(cell)) == 1:
+            for piece in cell:
+                del standing_for[piece]
+            standing_for[in_row.pop()] = as_one_cell(cell)
+    for level in levels:
+        if row := [standing_for[piece] for piece in level if piece in standing_for]:
+            yield row[::-1] if scripts.runs_backwards("".join(p.text for p in row)) else row

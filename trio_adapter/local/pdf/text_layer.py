@@ -18,9 +18,8 @@ def read(source: Source, number: int) -> tuple[Page, list[Piece]]:
             page.lacks.add(Lack.UNSEEN_TEXT)
         if drawing.has_attachments:
             page.lacks.add(Lack.ATTACHMENTS)
-    for run in runs:
-        copies.drop_within(run)
+    copies.drop(runs)
     raised.mark(runs)
     cells = [cell for run in runs if (cell := run.piece()).text]
-    cells = initials.joined(copies.dropped_among(cells))
+    cells = initials.joined(cells)
     return page, fields.as_shown(page, cells, widgets, hidden_fields)

@@ -6,7 +6,7 @@ from statistics import median
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.gutters import Rules
-from trio_adapter.local.pdf.model import Line, Piece, box_of
+from trio_adapter.local.pdf.model import Line, Piece, as_one_cell, box_of
 from trio_adapter.local.pdf.tolerances import (
     FULL,
     MOST_LINES_OF_A_FIRST_CELL,
@@ -27,7 +27,7 @@ def joined(lines: list[Line], rules: Rules) -> Iterator[Line]:
             continue
         for group in _groups(run, width, rules):
             cells = _cells_of(group) if group[1:] else None
-            yield from [list(map(_as_one, cells))] if cells else group
+            yield from [list(map(as_one_cell, cells))] if cells else group
 
 
 def _runs(lines: list[Line]) -> Iterator[list[Line]]:
@@ -82,16 +82,18 @@ def _groups(run: list[Line], width: int, rules: Rules) -> Iterator[list[Line]]:
     ruled = [rules.part(a[0].box, b[0].box, b[0].box.centre[0]) for a, b in steps]
     rows = sum(len(lower) == width for _, lower in steps)
     is_ruled = 2 * sum(ruled) > max(rows, 2) or sum(ruled) == rows
-    row_pitch = median(sorted(_pitch(*step) for step in steps)[-rows:])
+    pitches = [_pitch(*step) for step in steps]
+    row_pitch = median(sorted(pitches)[-rows:])
     group = [run[0]]
-    for (upper, lower), has_a_rule in zip(steps, ruled, strict=True):
-        pitch = _pitch(upper, lower)
-        is_close = not has_a_rule and _is_close(upper, lower)
-        if is_close and (
-            is_ruled
-            or (pitch < WRAPPED_PITCH * row_pitch and _are_full(group, lower, run))
-            or (len(lower) < width and _runs_on(upper, lower))
-        ):
+    for at, (upper, lower) in enumerate(steps):
+        is_partial = len(lower) < width
+        is_nearer_to_next = min(pitches[at : at + 2]) < WRAPPED_PITCH * pitches[at]
+        may_run_on = not is_nearer_to_next if is_partial else max(map(len, group)) < width
+        wraps_on = pitches[at] < WRAPPED_PITCH * row_pitch or (
+            may_run_on and _runs_on(upper, lower)
+        )
+        is_close = not ruled[at] and _is_close(upper, lower)
+        if is_close and (is_ruled or (wraps_on and _are_full(group, lower, run))):
             group.append(lower)
         else:
             yield group
@@ -110,7 +112,8 @@ def _are_full(group: list[Line], lower: Line, run: list[Line]) -> bool:
 
 
 def _runs_on(upper: Line, lower: Line) -> bool:
-    return all(any(wraps.runs_on(above, piece) for above in upper) for piece in lower)
+    steps = [(above, piece) for piece in lower for above in _in_line_with(piece, [upper])]
+    return bool(steps) and all(wraps.wraps_in_a_cell(*step) for step in steps)
 
 
 def _cells_of(group: list[Line]) -> list[_Column] | None:
@@ -127,10 +130,11 @@ def _cells_of(group: list[Line]) -> list[_Column] | None:
             cells.append([piece])
     is_backwards = fullest[0].box.left > fullest[-1].box.left
     cells.sort(key=lambda cell: cell[0].box.left, reverse=is_backwards)
-    if not _can_be_wraps([step for cell in cells for step in pairwise(cell)]):
+    steps = [step for cell in cells for step in pairwise(cell)]
+    if not _can_be_wraps(steps):
         return None
     has_one_full_line = sum(len(line) == len(cells) for line in group) <= 1
-    is_one_row = has_one_full_line or all(_runs_on(*step) for step in pairwise(group))
+    is_one_row = has_one_full_line or all(wraps.runs_on(*step) for step in steps)
     return cells if is_one_row and any(cell[1:] for cell in cells[:-1]) else None
 
 
@@ -140,7 +144,3 @@ def _can_be_wraps(steps: list[tuple[Piece, Piece]]) -> bool:
     if not pitches or max(pitches) > SAME_PITCH_IF_WORDS_RUN_ON * min(pitches):
         return False
     return not any(all(scripts.is_a_figure(piece.text) for piece in step) for step in steps)
-
-
-def _as_one(cell: _Column) -> Piece:
-    return Piece("\n".join(piece.text for piece in cell), box_of(cell), cell[0].size)

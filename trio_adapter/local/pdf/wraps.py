@@ -14,6 +14,7 @@ from trio_adapter.local.pdf.tolerances import (
     SAME_SIZE,
     SHORTEST_CASELESS_PROSE,
     SHORTEST_PROSE,
+    WIDEST_CELL_PITCH,
     WIDEST_PITCH,
 )
 
@@ -64,6 +65,15 @@ def runs_on(line: Piece, following: Piece) -> bool:
         stands_under(following, line)
         and sign_between(line.text, following.text) in {Sign.RUNS_ON, Sign.SPLITS_A_WORD}
         and needs(line, following) >= FULL * following.box.width
+    )
+
+
+def wraps_in_a_cell(line: Piece, following: Piece) -> bool:
+    """A cell's lines are too short to be known as prose, but they stand close."""
+    is_close = line.box.middle - following.box.middle < WIDEST_CELL_PITCH * line.box.height
+    starts_small = following.text[0].islower() and not starts_a_list_item(following.text)
+    return (
+        is_close and line.box.is_over(following.box) and (starts_small or runs_on(line, following))
     )
 
 

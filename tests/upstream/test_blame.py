@@ -12,11 +12,12 @@ from tests.peers.adapter import TOKEN, eventually
 from tests.peers.docling import SMALL_BUNDLE, Atlas, DoclingServe
 from trio_adapter.causes import errors
 
-# The simulator holds these two pauses to their real lengths.
+# The simulator holds these times to their real lengths.
 WITH_SHORT_PAUSES = [
     sys.executable,
     "-c",
-    "from trio_adapter.upstream import decision, gate; decision.REBUFF_PAUSES = (0, 0.1);"
+    "from trio_adapter.upstream.outages import decision, gate;"
+    " decision.REFUSAL_PAUSES = (0, 0.1); decision.FETCH_SECONDS = 1;"
     " gate.TRIAL_PAUSE = 0.1; from trio_adapter.cli import main; main()",
     "serve",
 ]

@@ -1,5 +1,6 @@
 """The docling-serve upstream. What takes the `server` fixture also runs on the real one."""
 
+import json
 from functools import partial
 
 import httpx
@@ -7,7 +8,6 @@ import pytest
 
 from tests import documents
 from tests.harness.plan import LIGHTRAGS_FORM
-from tests.paged import paged_json
 from tests.peers import lightrag
 from tests.peers.adapter import SUBMIT, TOKEN, eventually, run
 from tests.peers.docling import SMALL_BUNDLE, real_docling, zip_of
@@ -135,7 +135,7 @@ def test_forced_ocr_passes_from_any_client_but_lightrag(start, docling_serve, tm
 def test_unmapped_glyphs_are_read_again_by_ocr_unless_declined(
     start, docling_serve, fields, options, sent
 ):
-    garbled = zip_of({"a.json": paged_json(["text"]).replace("SECRET-content", "GLYPH<12> " * 90)})
+    garbled = zip_of({"a.json": json.dumps({"texts": [{"text": "GLYPH<12> " * 90}]})})
     results = iter([garbled, SMALL_BUNDLE])
     docling_serve.convert = lambda upload: next(results)
     result = start(docling_serve, adapter_upstream_options=options).convert(**fields)

@@ -159,7 +159,9 @@ def parse_lines(file):
 
     from trio_adapter.local.pdf.source import LINES
 
-    lines = LINES.model_copy(update={"line_cells_content_level": ContentLevel.COMPUTE_AND_MATERIALIZE})
+    lines = LINES.model_copy(
+        update={"line_cells_content_level": ContentLevel.COMPUTE_AND_MATERIALIZE}
+    )
     parsed = DoclingPdfParser().load(file, content_config=lines)
     for number in range(1, parsed.number_of_pages() + 1):
         parsed.get_page(number)

@@ -1,15 +1,13 @@
 """A value reads as its number format shows it."""
 
 import csv
-import os
 import random
-import shutil
-import subprocess
 from datetime import date
 from pathlib import Path
 
 import pytest
 
+from tests.prepare.sheets import libreoffice
 from tests.prepare.sheets.books import C, Sheet, written, xlsx
 from trio_adapter.prepare.sheets.formats.showing import NumberFormat
 
@@ -159,16 +157,11 @@ def _drawn_case(draw):
 
 @pytest.mark.libreoffice
 def test_generated_formats_read_as_in_libreoffice(tmp_path):
-    path = os.pathsep.join([os.environ["PATH"], "/usr/lib/libreoffice/program"])
-    if not (program := shutil.which("soffice", path=path)):
-        pytest.skip("needs LibreOffice")
     draw = random.Random(0)
     cases = [_drawn_case(draw) for _ in range(3000)]
     Path(tmp_path, "a.xlsx").write_bytes(xlsx(Sheet([[C(*case)] for case in cases])))
     as_shown = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true"
-    profile = f"-env:UserInstallation={tmp_path.as_uri()}/profile"
-    command = [program, profile, "--headless", "--convert-to", as_shown, "a.xlsx"]
-    subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
+    libreoffice.convert(tmp_path, ["a.xlsx"], as_shown)
     rows = csv.reader(Path(tmp_path, "a.csv").read_text(encoding="utf-8").splitlines())
     differences = [
         (value, code, ours, theirs)

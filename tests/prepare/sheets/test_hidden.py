@@ -58,6 +58,11 @@ def test_what_is_hidden_and_empty_is_not_told_of(make):
     assert prepared(make(*sheets), make.__name__).lacks == []
 
 
+def test_a_hidden_blank_row_does_not_cut_a_table():
+    book = xlsx(Sheet([ROWS[0], [], *ROWS[1:]], hidden_rows={1}))
+    assert summary_of(book, "xlsx")["indexed"] == f"# Data\n{WHOLE}"
+
+
 def filtered(sheet, area="A1:C4", criteria=True):
     sheet.autofilter(area)
     if criteria:

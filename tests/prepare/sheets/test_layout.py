@@ -145,6 +145,14 @@ HEADERS = {
         [[C("Name", across=2), _, "Port"], ["Ada", "Lee", "Oban"], ["Bo", "Ek", "Mull"]],
         ["[Name|Name|Port] [Ada|Lee|Oban] [Bo|Ek|Mull]"],
     ),
+    "particulars that touch it": (
+        [["Fees"], ["Printed:", "today"], ["Boat", "Berth", "Fee"], ["Tern", 4, 9]],
+        ["Fees", "Printed: today", "[Boat|Berth|Fee] [Tern|4|9]"],
+    ),
+    "a title and a unit on one row": (
+        [["Fees", _, _, "£"], ["Boat", 2022, 2023, 2024], ["Tern", 4, 9, 6]],
+        ["Fees £", "[Boat|2022|2023|2024] [Tern|4|9|6]"],
+    ),
     "a short header": ([["Boat"], ["Tern", 4], ["Gull", 6]], ["[Boat|] [Tern|4] [Gull|6]"]),
 }
 MERGES = {

@@ -119,7 +119,7 @@ class SheetReader:
             return self._words(stored, not stored.startswith("#"), PLAIN)
         is_an_id = style.is_general and stored.isdigit()  # which may have more digits than a float
         text = stored if is_an_id else style.format.show(value)
-        self._sheet.is_misread |= text != stored
+        self._sheet.is_misread |= text != stored and text != str(value)
         return text, Kind.PERIOD if style.format.has_date else Kind.AMOUNT
 
     def _days(self, iso: str) -> float:

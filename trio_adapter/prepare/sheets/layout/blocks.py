@@ -8,7 +8,7 @@ from itertools import groupby
 from trio_adapter.prepare.sheets.layout import headers
 from trio_adapter.prepare.sheets.layout.sections import sections
 from trio_adapter.prepare.sheets.layout.spacers import side_by_side
-from trio_adapter.prepare.sheets.model import Block, MergedCell, Placed, Row, Sheet, Table
+from trio_adapter.prepare.sheets.model import Block, Cell, MergedCell, Placed, Row, Sheet, Table
 
 _SPARSEST = 10  # cells in a large table, for each that holds something
 _LARGE = 100_000
@@ -33,13 +33,17 @@ def _parts(rows: list[Row]) -> Iterator[list[Row]]:
             yield from _lists(section)
             continue
         start, end = headers.count_titles(section), len(section) - _count_notes(section)
-        yield from ([title] for title in section[:start])
+        yield from ([_as_one_cell(title)] for title in section[:start])
         tables = side_by_side(section[start:end])
         if len(tables) == 1:
             yield from _dense(tables[0])
         else:
             yield from (part for table in tables for part in _parts(table))
         yield from ([note] for note in section[end:])
+
+
+def _as_one_cell(row: Row) -> Row:
+    return [Cell(row[0].row, row[0].column, " ".join(cell.text for cell in row))]
 
 
 def _count_notes(rows: list[Row]) -> int:

@@ -11,7 +11,30 @@ LONGEST_LABEL = 60  # characters. A longer text that is merged across columns is
 
 
 def count_titles(rows: list[Row]) -> int:
-    """Of the rows of one cell with which a section starts, all but those that head columns."""
+    """The rows with which a section starts, and which are no part of its table."""
+    return _count_particulars(rows) or _count_lone_titles(rows)
+
+
+def _count_particulars(rows: list[Row]) -> int:
+    """Titles among which is a name with its value, such as "Printed: | 9 May"."""
+    count = next((n for n, row in enumerate(rows[:SAMPLE_ROWS]) if len(row) > 2), 0)
+    header, *below = rows[count : count + SAMPLE_ROWS]
+    pairs = [row for row in rows[:count] if len(row) == 2]
+    if not pairs or has_amount(header) or not (is_bold(header) or likeness(header, below) < 0):
+        return 0
+    if all(name.text.endswith(":") for name, _ in pairs):
+        return count
+    names = [cell.text for cell in header]
+    is_plain_and_wide = len(set(names)) == len(names) > 3
+    are_titles = all(
+        name.column == header[0].column and not isinstance(value, MergedCell)
+        for name, value in pairs
+    )
+    return count if is_plain_and_wide and are_titles else 0
+
+
+def _count_lone_titles(rows: list[Row]) -> int:
+    """All but those that head columns."""
     count = next(index for index, row in enumerate(rows) if len(row) > 1)
     if not count:
         return 0

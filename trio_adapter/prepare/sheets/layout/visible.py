@@ -39,11 +39,15 @@ def drop_hidden(sheet: Sheet) -> bool:
         else:
             is_seen = cell.row not in sheet.hidden_rows and cell.column not in sheet.hidden_columns
         if is_seen:
-            cell.row, cell.column = rows.place(cell.row), columns.place(cell.column)
+            place = rows.place(cell.row), columns.place(cell.column)
+            sheet.is_misread |= place != (cell.row, cell.column)
+            cell.row, cell.column = place
             kept.append(cell)
         is_lost |= not is_seen
 
-    in_rows = groupby(sorted(kept, key=lambda cell: cell.row), key=lambda cell: cell.row)
+    sheet.rows.clear()
+    kept.sort(key=lambda cell: cell.row)  # A merged cell may have moved down beside others.
+    in_rows = groupby(kept, key=lambda cell: cell.row)
     sheet.rows = [sorted(cells, key=lambda cell: cell.column) for _, cells in in_rows]
     sheet.drawn = [each._replace(row=rows.place(each.row)) for each in sheet.drawn]
     comments = [

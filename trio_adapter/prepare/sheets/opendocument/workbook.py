@@ -63,6 +63,7 @@ class _SheetReader:
         self.sheet = Sheet("")
         self._column_styles: list[str | None] = []
         self._next_row = 1
+        self._hidden_rows: list[range] = []  # They wait for a filled row, as a million may end it.
         self._cell_count = 0
 
     def read_column(self, column: Element) -> None:
@@ -77,9 +78,11 @@ class _SheetReader:
         numbers = _repeated(repeats, self._next_row, limits.LAST_ROW)
         self._next_row += len(numbers)
         if self._is_hidden_by_hand(row, "row-height"):
-            self.sheet.hidden_rows.update(numbers)
+            self._hidden_rows.append(numbers)
         if not numbers or not (cells := list(self._cells(row, numbers[0]))):
             return
+        while self._hidden_rows:
+            self.sheet.hidden_rows.update(self._hidden_rows.pop())
         self._cell_count += len(cells) * len(numbers)
         if self._package.draft.is_for_local:
             limits.check_cells(self._cell_count)

@@ -71,7 +71,7 @@ def test_pdfs_that_fail_with_or_without_ocr(local, do_ocr):
         (pdf_of(scan(), scan()), errors.NoText),
         (pdf_of(BLANK), errors.NoText),
         (pdf_of(), errors.CouldNotConvert),
-        (pdf_of(TEXT, password="SECRET"), errors.PasswordProtected),
+        (pdf_of(TEXT, password="SECRET"), errors.EncryptedPdf),
     ]:
         assert local.failure(content, "SECRET.pdf", do_ocr=do_ocr) == cause.message
 

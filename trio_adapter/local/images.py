@@ -46,7 +46,8 @@ def _read(request: Request, content: bytes) -> tuple[DoclingDocument, list[Notic
     notices = tally.verdict(declines_ocr=False)
     document = assembly.of_pages(request.name, content, pages)
     if document.origin:
-        document.origin.mimetype = Image.MIME[opened().format or ""]
+        kind = opened().format  # Pillow calls a JPEG with a preview MPO, which Docling rejects.
+        document.origin.mimetype = Image.MIME["JPEG" if kind == "MPO" else str(kind)]
     return document, notices
 
 

@@ -3,6 +3,7 @@
 import io
 
 import pytest
+from docling_core.types.doc import DoclingDocument
 from PIL import Image, ImageDraw
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject, NameObject
@@ -125,6 +126,21 @@ def test_an_image_is_read_by_its_bytes_unless_ocr_is_declined(local):
     content = file_of([sheet_of([FACT])], "WEBP")
     assert local.index(content, "photo.jpg").text == FACT
     assert local.failure(content, "photo.webp", do_ocr="false") == errors.NoText.message
+
+
+def test_a_phones_photo_with_a_preview_is_one_page_that_docling_can_load(local):
+    content = file_of([sheet_of([FACT])] * 2, "MPO")
+    document = DoclingDocument.model_validate(local.json(content, "photo.jpg"))
+    assert [item.text for item in document.texts] == [FACT]
+
+
+def test_a_justified_line_stays_in_its_paragraph_however_wide_its_spaces(local):
+    before, after = "The harbour was dredged in spring and", "soon after by the contractors from Oban"
+    stretched = [(20, 44, "then"), (118, 44, "thoroughly"), (211.4, 44, "surveyed")]
+    texts = [(20, 30, before), *stretched, (20, 58, after)]
+    sheet = scanned(typeset(texts, font="Courier", font_size=11))
+    indexed = local.index(file_of([sheet]), "a.pdf")
+    assert indexed.lines == [f"{before} then thoroughly surveyed {after}"]
 
 
 def test_images_that_fail_name_their_cause(local):

@@ -36,6 +36,17 @@ def phrases_in(
         yield Phrase(text, along - half, along + half, middle, size, turn)
 
 
+def aligned(phrases: list[Phrase]) -> list[Phrase]:
+    """Edges that differ by less than the engine's error become one, as a typesetter's are."""
+    result: list[Phrase] = []
+    for phrase in phrases:
+        near, reach = result[-tolerances.NEIGHBOURS :], tolerances.EDGE_ERROR * phrase.size
+        left = next((p.left for p in near if abs(p.left - phrase.left) < reach), phrase.left)
+        right = next((p.right for p in near if abs(p.right - phrase.right) < reach), phrase.right)
+        result.append(phrase._replace(left=left, right=right) if left < right else phrase)
+    return result
+
+
 def _between_gaps(words: list[Word]) -> Iterator[list[Word]]:
     group = words[:1]
     for last, word in pairwise(words):

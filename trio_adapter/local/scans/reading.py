@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
+from trio_adapter.child.inside import give_back_memory
 from trio_adapter.local.scans import columns, engine, legibility, sheets, strips, tolerances
-from trio_adapter.local.scans.phrases import Phrase, phrases_in
+from trio_adapter.local.scans.phrases import Phrase, aligned, phrases_in
 from trio_adapter.local.scans.strips import Strip
 from trio_adapter.local.scans.words import Word, words_in
 
@@ -21,6 +22,7 @@ def read(sheet: Image.Image, deadline: float) -> Reading:
     """The sheet is grey. Raises TimeoutError once `time.monotonic()` passes the deadline."""
     if sheets.is_of_one_shade(sheet):
         return Reading(is_blank=sheets.is_bare_paper(sheet))
+    give_back_memory()  # The search takes much, and cannot reuse what other threads have freed.
     [found] = engine.in_parallel(strips.found_on, [sheet], deadline)
     if phrases := _Reader(sheet, deadline).phrases(found):
         return Reading(phrases, has_a_figure=_has_a_figure(sheet, found))
@@ -41,7 +43,7 @@ class _Reader:
         angle = self._right_way_up(level, angle)
         if not legibility.is_a_legible_sheet(self._lines(level, angle)):
             return []
-        phrases = columns.in_order(self._phrases(level, angle))
+        phrases = aligned(columns.in_order(self._phrases(level, angle)))
         # A note up the margin has words. A column of single digits may be taken for a line too.
         for strip in crosswise:
             side = self._right_way_up([strip], angle + 90)

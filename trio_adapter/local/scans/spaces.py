@@ -1,4 +1,4 @@
-"""Decides where a space stands. The engine misses some beside numbers, and adds some to Chinese."""
+"""Decides where a space stands. The engine misses a few, and adds some to Chinese."""
 
 from itertools import pairwise
 from statistics import median
@@ -36,4 +36,8 @@ def _are_apart(last: Character, character: Character, said: bool, looks_so: bool
         return True
     # A title may be spaced out, but no number. Yet the digits of "11" look as if they were apart.
     both = last.text + character.text
-    return is_far if both.isdigit() else looks_so and both.isalnum() and not both.isalpha()
+    if both.isdigit():
+        return is_far
+    is_beside_a_number = both.isalnum() and not both.isalpha()
+    starts_a_sentence = last.text == "." and character.text.isupper()
+    return looks_so and (is_beside_a_number or starts_a_sentence)

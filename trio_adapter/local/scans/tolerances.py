@@ -59,6 +59,8 @@ MOST_OF_ONE_CHARACTER = 0.8  # A fence is read as ones, and the boxes of a missi
 SHORTEST_PROSE = 7  # for a line, which is some 16 letters. Most cells of a table are shorter.
 NARROWEST_GUTTER = 0.8  # as in a newspaper
 WIDEST_PITCH = 2.6  # from line to line. A wider one parts columns from a title or a table.
+EDGE_ERROR = 0.45  # of a line, as the engine places it. An indent is twice as deep.
+NEIGHBOURS = 8  # phrases before it show its edges. A stretched line can come in several.
 FEWEST_LINES = 2  # of prose on each side of a gutter
 LEAST_RUNNING_ON = 1 / 3  # of those lines start in mid-sentence, as the cells of a table do not.
 

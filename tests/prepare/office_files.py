@@ -216,6 +216,11 @@ def drawn_run(text, settings=""):
     return f"<a:r><a:rPr {settings}/><a:t>{text}</a:t></a:r>"
 
 
+def numbered(text, scheme="arabicPeriod", depth=0, start=1):
+    marker = f'<a:buAutoNum type="{scheme}" startAt="{start}"/>'
+    return f'<a:pPr lvl="{depth}">{marker}</a:pPr>{drawn_run(text)}'
+
+
 def _drawn_lines(text, end=""):
     """A line is its text, or its runs."""
     lines = (each if each.startswith("<") else drawn_run(each) for each in text.split("\n"))

@@ -12,6 +12,7 @@ LOOKS = {
     "lowered": 'style:text-position="sub 58%"',
     "struck": 'style:text-line-through-style="solid"',
     "hidden": 'text:display="none"',
+    "symbol": 'fo:font-family="Wingdings"',
 }
 STYLES = "".join(
     f'<style:style style:name="{name}" style:family="text"><style:text-properties {setting}/>'
@@ -59,6 +60,9 @@ PHRASES = {
     "2025<sup>1</sup> H<sub>2</sub>O": f"2025{span(1, 'raised')} H{span(2, 'lowered')}O",
     "30 45 level": f"{span(30, 'struck')}45 le{span('vel', 'level')}",
     "two words": f"{span('two', 'bold')}<text:s/>{span('words', 'bold')}",
+    "software 漢字": "soft&#xAD;ware <text:ruby><text:ruby-base>漢</text:ruby-base>"
+    "<text:ruby-text>かん</text:ruby-text></text:ruby>&#xAD;字",
+    "☒ Fire": f"{span('&#xF0FE;', 'symbol')} Fire",
     "links": '<text:a xlink:href="https://example.org">link</text:a>s',
 }
 
@@ -89,6 +93,21 @@ def test_what_is_deleted_or_hidden_takes_its_notes_along(both):
         + table(p("Oban"), p('<text:change text:change-id="a"/>'), p("Mull"))
     )
     assert text_lines(both, body) == ["Rent is due.", "[Oban] [Mull]", "Shown"]
+
+
+def test_the_mark_of_a_note_parts_figures_but_no_punctuation(both):
+    body = p("12", note("One"), "5 days", note("Two"), ".")
+    assert text_lines(both, body) == ["12 5 days.", "One", "Two"]
+
+
+def test_an_index_is_indexed_without_its_template(both):
+    body = (
+        "<text:bibliography><text:bibliography-source><text:index-title-template>Template"
+        "</text:index-title-template></text:bibliography-source><text:index-body>"
+        f"<text:index-title>{p('Sources')}</text:index-title>{p('Tide tables, 1998')}"
+        "</text:index-body></text:bibliography>"
+    )
+    assert text_lines(both, body) == ["Sources", "Tide tables, 1998"]
 
 
 def test_a_checkbox_shows_its_state(both):
@@ -123,18 +142,44 @@ def test_a_deck_loses_only_the_shapes_that_stand_still_beside_it(both):
     def box(text, left, more=""):
         return frame(p(text), f'svg:x="{left}" svg:y="1cm" svg:width="2in" svg:height="9mm" {more}')
 
+    def turned(text, angle):
+        place = f'draw:transform="rotate ({angle}) translate (1cm -2cm)"'
+        return frame(p(text), f'svg:width="2in" svg:height="9mm" {place}')
+
     slide = (
         box(f"2025{span(1, 'raised')}", "1cm", 'presentation:class="title"')
         + box("Overhangs", "-5cm")
         + box("Parked", "-5.1cm")
         + f"<draw:g>{box('Grouped', '28cm')}</draw:g>"
+        + turned("Hangs down", -1.57)
+        + turned("Points up", 1.57)
         + box("Flies in", "30cm", 'draw:id="a"')
         + '<anim:par><anim:set smil:targetElement="a"/></anim:par>'
     )
     body = f'<draw:page draw:master-page-name="Plain">{slide}</draw:page>'
     master = '<style:master-page style:name="Plain" style:page-layout-name="Wide"/>'
     package = open_document("presentation", body, styles=STYLES, pages=master)
-    assert both.index(package, "a.odp").lines == ["# 2025<sup>1</sup>", "Overhangs", "Flies in"]
+    lines = ["# 2025<sup>1</sup>", "Overhangs", "Hangs down", "Flies in"]
+    assert both.index(package, "a.odp").lines == lines
+
+
+def test_the_footers_that_a_deck_shows_are_indexed_once(both):
+    def slide(title, footer, style="On"):
+        settings = f'presentation:use-footer-name="{footer}" draw:style-name="{style}"'
+        box = frame(p(title), 'presentation:class="title"')
+        return f"<draw:page {settings}>{box}</draw:page>"
+
+    footers = "".join(
+        f'<presentation:footer-decl presentation:name="{each}">{each}</presentation:footer-decl>'
+        for each in ("Licence", "Draft")
+    )
+    off = (
+        '<style:style style:name="Off" style:family="drawing-page">'
+        '<style:drawing-page-properties presentation:display-footer="false"/></style:style>'
+    )
+    body = footers + slide("A", "Licence") + slide("B", "Licence") + slide("C", "Draft", "Off")
+    package = open_document("presentation", body, styles=off)
+    assert both.index(package, "a.odp").lines == ["# A", "Licence", "# B", "# C"]
 
 
 @pytest.mark.parametrize(("kind", "lacks"), [("spreadsheet", [Lack.EMBEDDED_FILES]), ("chart", [])])

@@ -34,6 +34,7 @@ from tests.prepare.office_files import (
     line,
     newer,
     note_mark,
+    numbered,
     numbering,
     paragraph,
     row,
@@ -186,6 +187,10 @@ NEEDED = {
     "part_words_at_pictures": [
         ("a.docx", lambda: word(line(run("450"), PICTURE, run("12"))), "450 12")
     ],
+    "part_words_at_note_marks": [
+        ("a.docx", lambda: word(line(run("450"), note_mark(1), run("12"))), "450 12")
+    ],
+    "number_lists": [("a.pptx", lambda: deck(slide_table("Step", numbered("Moor"))), "1. Moor")],
     "write_out_headers": [("a.docx", with_a_header, "Port of Oban")],
     "drop_shapes_off_slides": [
         ("a.pptx", lambda: deck(text_box("A"), text_box("B", 12, 2), text_box("C", top=3)), "A C")

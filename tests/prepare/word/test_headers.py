@@ -71,6 +71,7 @@ def test_docling_is_spared_many_sections(both):
     [
         (["#", "- # -", "Page # of #", "# | Page", "Seite # von 12", "第 # 页 共 # 页", "[#]"], []),
         (["Page 3", "- 12 -", "2 / 9", "______", "Page:\t# of #", "Page\xa0#\xa0of\xa09"], []),
+        (["Sheet # of #", "Blatt #", "Balance sheet #"], ["Balance sheet"]),
         (["§ 12", "€ 250"], ["§ 12", "€ 250"]),
         (["4471", "No. 12", "Page layout"], ["4471", "No. 12", "Page layout"]),
         (

@@ -141,6 +141,11 @@ NUMBERED = {
         numbering(level("%1.")) + numbering(level("%1)", "lowerLetter"), list_id=2),
     ),
     "a bullet may be a checkbox": (["☐ a"], paragraph("a", 1), numbering(level("☐", "bullet"))),
+    "a number never joins a word": (
+        ["Part 1 2025"],
+        heading("2025", 1),
+        numbering(level("Part %1", more='<w:suff w:val="nothing"/>')),
+    ),
     "a number may touch its heading": (
         ["第十二章总则"],
         heading("总则", 1),
@@ -331,6 +336,13 @@ def test_a_note_is_indexed_only_if_its_mark_is_seen(both, kind):
     body = line(run(TEXT), *marks) + table(row(line(note_mark(4, kind)), properties=DELETED))
     notes = [line(run("10"), run("5", RAISED)), *map(paragraph, ["Two", "Three", "Four"])]
     assert shown(both, with_notes(word(body), notes, kind)) == [TEXT, "10<sup>5</sup>"]
+
+
+@pytest.mark.parametrize("kind", ["footnote", "endnote"])
+def test_the_mark_of_a_note_parts_figures_but_no_punctuation(both, kind):
+    body = line(run("12"), note_mark(1, kind), run("5 days"), note_mark(2, kind), run("."))
+    notes = [paragraph("One"), paragraph("Two")]
+    assert shown(both, with_notes(word(body), notes, kind)) == ["12 5 days.", "One", "Two"]
 
 
 def legacy_box(state):

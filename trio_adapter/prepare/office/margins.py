@@ -22,7 +22,7 @@ _PAGE_NUMBER = re.compile(rf"(?i){_ORNAMENT}(?:[(\[]{_NUMBERED}[)\]]|{_NUMBERED}
 _TYPED_PAGE_NUMBER = re.compile(
     rf"(?i)\s*{_ORNAMENT}(?:{_PAGE}\s*)?\d{{1,3}}\s*(?:{_TYPED_TOTAL})?{_ORNAMENT}\s*"
 )
-_SAYS_NOTHING = re.compile(rf"(?i)(?:{_PAGE}|[^\w☐☒]|_)*+")
+_SAYS_NOTHING = re.compile(rf"(?i)(?:{_PAGE}|sheet|blatt|[^\w☐☒]|_)*+")
 
 
 def lines_of(texts: dict[Element, str]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What OpenDocument's texts and decks have in common: styles, and the text of a paragraph."""
 
+import binascii
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -16,7 +17,7 @@ from trio_adapter.prepare.office.looks import (
     spelt_out,
     tag_for,
 )
-from trio_adapter.prepare.office.markup import Element, attribute, find, name_of, nearest
+from trio_adapter.prepare.office.markup import Element, attribute, find, name_of, nearest, remove
 from trio_adapter.prepare.office.package import Package
 
 CONTENT, STYLES, MANIFEST = r"content\.xml", "styles.xml", r"META-INF/manifest\.xml"
@@ -24,8 +25,15 @@ TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
 
+_SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
-_FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text"}
+_FAMILIES = {
+    "p": "paragraph",
+    "h": "paragraph",
+    "span": "text",
+    "a": "text",
+    "page": "drawing-page",
+}
 _EMBEDDED = re.compile(r".*\.(oleobject|opendocument\.(text|spreadsheet|presentation))")
 
 
@@ -41,6 +49,11 @@ class Styles:
             for root in roots
             for style in root.iterfind("*/{*}style")
         }
+        self._fonts = {
+            attribute(font, "name"): attribute(font, "font-family")
+            for root in roots
+            for font in root.iterfind("*/{*}font-face")
+        }
 
     def lineage(self, element: Element) -> Iterator[Element]:
         """Its style, then those on which that is based."""
@@ -50,6 +63,15 @@ class Styles:
             seen.add(name)
             yield style
             name = attribute(style, "parent-style-name")
+
+    def stated(self, element: Element, name: str) -> str | None:
+        """An attribute of its style, with which an empty one overrides what is inherited."""
+        values = (attribute(style, name) for style in self.lineage(element))
+        return next((each for each in values if each is not None), None)
+
+    def font_of(self, element: Element) -> str:
+        family = self._fonts.get(self.setting(element, "font-name"))
+        return (family or self.setting(element, "font-family") or "").strip("'")
 
     def setting(self, element: Element, name: str, group: str = "text-properties") -> str | None:
         stated = (attribute(find(style, group), name) for style in self.lineage(element))
@@ -88,12 +110,30 @@ def pieces_of(element: Element, styles: Styles, look: Look = PLAIN) -> Iterator[
     for child in element:
         if (name := name_of(child)) in _SPACES:
             yield Piece(_SPACES[name], PLAIN, child, "")
-        elif str(child.tag).startswith(DRAW):
+        elif str(child.tag).startswith(DRAW) or name == "note":
             yield Piece("", look, child, "")
-        elif name not in {"note", "annotation"} and isinstance(child.tag, str):
+        elif name != "annotation" and isinstance(child.tag, str):
             yield from pieces_of(child, styles, styles.look_of(child, look))
         if child.tail:
             yield Piece(child.tail, look, child, "tail")
+
+
+def drop_aids_to_reading(root: Element) -> None:
+    """Phonetic guides and soft hyphens, which Docling puts in the middle of their words."""
+    etree.strip_elements(root, f"{TEXT}ruby-text", with_tail=False)
+    for text in root.xpath(f".//text()[contains(., '{_SOFT_HYPHEN}')]"):
+        setattr(
+            text.getparent(), "tail" if text.is_tail else "text", text.replace(_SOFT_HYPHEN, "")
+        )
+
+
+def move_pictures_to_parts(root: Element, package: Package) -> None:
+    """Docling indexes the base64 of a picture that is stored in the XML as if it were text."""
+    for number, data in enumerate(root.findall(f".//{DRAW}image/{{*}}binary-data")):
+        part, image = f"Pictures/inline{number}.png", data.getparent()
+        package.write(part, binascii.a2b_base64(data.text or ""))
+        image.set("{http://www.w3.org/1999/xlink}href", part)
+        remove(data)
 
 
 def keep_words_whole(root: Element, styles: Styles) -> None:
@@ -129,6 +169,8 @@ def _part_at_frames(pieces: list[Piece]) -> None:
             if is_due and needs_a_space(before, piece.text):
                 piece.rewrite(f" {piece.text}")
             before, is_due = piece.text, False
+        elif name_of(piece.holder) == "note":
+            is_due = True
         elif held := "".join(piece.holder.itertext()).strip():
             for label in piece.holder.iter("{*}title", "{*}desc"):
                 label.text = f" {label.text or ''}"

@@ -1,5 +1,8 @@
 """Where a shape stands on its slide."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from trio_adapter.prepare.office.markup import Element, attribute, find, name_of
 from trio_adapter.prepare.office.package import Package
 
@@ -15,16 +18,22 @@ class Places:
         self._placeholders: dict[tuple[str, str], list[tuple[str, Element]]] = {}
 
     def of(self, shape: Element, part: str) -> Element | None:
-        place, slot = own_place(shape), slot_of(shape)
-        if place is not None or slot is None:
+        if (place := own_place(shape)) is not None:
             return place
+        inherited = map(own_place, self.models_of(shape, part))
+        return next((place for place in inherited if place is not None), None)
+
+    def models_of(self, shape: Element, part: str) -> Iterator[Element]:
+        """The placeholders from which it inherits: its layout's, and then its master's."""
+        if slot_of(shape) is None:
+            return
         for layout, model in self._models(part, "slideLayout"):
             if _index(model) == _index(shape):
-                return self.of(model, layout)
-        for _, model in self._models(part, "slideMaster"):
-            if _kind(model) == _kind(shape):
-                return own_place(model)
-        return None
+                yield model
+                yield from self.models_of(model, layout)
+                return
+        masters = (model for _, model in self._models(part, "slideMaster"))
+        yield from islice((model for model in masters if _kind(model) == _kind(shape)), 1)
 
     def _models(self, part: str, kind: str) -> list[tuple[str, Element]]:
         if (part, kind) not in self._placeholders:

@@ -34,6 +34,7 @@ STORY_EDITS: list[Callable[[Story], None]] = [
     text.unwrap_content_controls,
     spacing.part_words_at_breaks,
     spacing.part_words_at_pictures,
+    spacing.part_words_at_note_marks,
     spacing.spell_out_looks,
     text.part_charts_from_pictures,
     text.write_out_drawings,

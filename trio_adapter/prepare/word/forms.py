@@ -8,28 +8,10 @@ from trio_adapter.prepare.office.markup import (
     name_of,
     remove,
 )
+from trio_adapter.prepare.office.symbols import EMPTY, TICKED, signs_of
 from trio_adapter.prepare.word.spacing import keep_apart
 from trio_adapter.prepare.word.story import Story, new_text, write
 from trio_adapter.prepare.word.styles import is_on, value
-
-TICKED, EMPTY = "☒", "☐"
-
-# The boxes and ticks of the symbol fonts, by their codes.
-_SYMBOLS = {
-    "wingdings": {
-        **dict.fromkeys([0x6F, 0x70, 0x71, 0x72, 0xA8], EMPTY),
-        **dict.fromkeys([0x78, 0xFD, 0xFE], TICKED),
-        0xFB: "✗",
-        0xFC: "✓",
-    },
-    "wingdings 2": {
-        **dict.fromkeys([0x2A, 0xA3], EMPTY),
-        **dict.fromkeys([0x51, 0x52, 0x53, 0x54], TICKED),
-        0x4F: "✗",
-        0x50: "✓",
-    },
-}
-_PRIVATE_CODES = 0xF000  # where Word may put the characters of a symbol font
 
 
 def write_out_checkboxes(story: Story) -> None:
@@ -64,22 +46,17 @@ def _of_symbols(story: Story) -> list[Element]:
     boxes = []
     for symbol in story.all("sym"):
         code = as_integer(attribute(symbol, "char"), base=16)
-        if sign := _signs_of(attribute(symbol, "font")).get(code):
+        if sign := signs_of(attribute(symbol, "font")).get(code):
             symbol.getparent().replace(symbol, box := new_text(symbol, sign))
             boxes.append(box)
     for fonts in story.all("rFonts"):
         run = fonts.getparent().getparent()
-        if (signs := _signs_of(attribute(fonts, "ascii"))) and name_of(run) == "r":
+        if (signs := signs_of(attribute(fonts, "ascii"))) and name_of(run) == "r":
             for words in run.iterfind("{*}t"):
                 if (text := (words.text or "").translate(signs)) != (words.text or ""):
                     write(words, text)
                     boxes.append(words)
     return boxes
-
-
-def _signs_of(font: str | None) -> dict[int, str]:
-    signs = _SYMBOLS.get((font or "").lower(), {})
-    return signs | {_PRIVATE_CODES + code: sign for code, sign in signs.items()}
 
 
 def write_out_choices(story: Story) -> None:

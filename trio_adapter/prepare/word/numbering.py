@@ -20,11 +20,13 @@ from trio_adapter.prepare.office.markup import (
     name_of,
 )
 from trio_adapter.prepare.office.numerals import numeral
-from trio_adapter.prepare.word.story import Story, add_run, pieces_of, put_in_list
+from trio_adapter.prepare.office.symbols import CHECKBOXES
+from trio_adapter.prepare.word.story import Story, add_run, pieces_of, put_in_list, text_of
 from trio_adapter.prepare.word.styles import Styles, is_on, value
 
 DEPTHS = range(9)
-_CHECKBOXES = {"☐", "☑", "☒"}  # which, unlike other bullets, say something
+
+_ONE_WORD = re.compile(r"[0-9A-Za-z]\w")
 
 
 @dataclass
@@ -72,9 +74,16 @@ def write_out_numbers(story: Story) -> None:
         if len({list_ids[each] for each in labels}) > 1 or not _is_plain(labels, story.styles):
             for paragraph, label in labels.items():
                 if label.strip():
-                    stands_alone = next(pieces_of(paragraph), None) is None
-                    add_run(paragraph, label.rstrip() if stands_alone else label)
+                    _write_label(paragraph, label)
                 put_in_list(paragraph, 0, 0)
+
+
+def _write_label(paragraph: Element, label: str) -> None:
+    """A label may be set to touch its text, but "Article 1" and "2025" are not "Article 12025"."""
+    pieces = list(pieces_of(paragraph))
+    if _ONE_WORD.fullmatch(label[-1] + "".join(map(text_of, pieces))[:1]):
+        label += " "
+    add_run(paragraph, label if pieces else label.rstrip())
 
 
 def _labels(story: Story, items: list[tuple[Element, List]]) -> Iterator[tuple[Element, str]]:
@@ -87,7 +96,7 @@ def _labels(story: Story, items: list[tuple[Element, List]]) -> Iterator[tuple[E
             continue
         list_.advance(counts, depth)
         level = list_.levels[depth]
-        if list_.format_at(depth) != "bullet" or value(level, "lvlText") in _CHECKBOXES:
+        if list_.format_at(depth) != "bullet" or value(level, "lvlText") in CHECKBOXES:
             is_shown = _shows_its_number(paragraph, level, story.styles)
             yield paragraph, _label(list_, depth, counts, story) if is_shown else ""
 

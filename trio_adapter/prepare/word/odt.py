@@ -11,13 +11,17 @@ from trio_adapter.prepare.office.open_document import (
     PARAGRAPHS,
     TEXT,
     Styles,
+    drop_aids_to_reading,
     keep_words_apart,
     keep_words_whole,
+    move_pictures_to_parts,
     pieces_of,
     styles_part,
 )
+from trio_adapter.prepare.office.open_lists import list_styles
 from trio_adapter.prepare.office.package import Package
-from trio_adapter.prepare.word.forms import EMPTY, TICKED
+from trio_adapter.prepare.office.symbols import EMPTY, TICKED, signs_of
+from trio_adapter.prepare.word.odt_numbering import Numbering
 
 
 def edit_text(package: Package, part: str) -> None:
@@ -29,7 +33,12 @@ def edit_text(package: Package, part: str) -> None:
         _accept_tracked_changes(body)
         _drop_hidden_text(body, styles)
         _unwrap_text_boxes(body)
+        _unwrap_indexes(body)
+        Numbering(styles, list_styles(common, root), package.lacks).write_out(body)
         _write_out_checkboxes(body)
+        _write_out_symbols(body, styles)
+        move_pictures_to_parts(body, package)
+        drop_aids_to_reading(body)
         keep_words_apart(body, styles)
         keep_words_whole(body, styles)
         _write_out_headers(body, styles, common)
@@ -64,6 +73,22 @@ def _unwrap_text_boxes(body: Element) -> None:
             frame.addprevious(content)
 
 
+def _unwrap_indexes(body: Element) -> None:
+    """Docling skips a table of contents, a bibliography and any other index."""
+    for entries in list(body.iter(f"{TEXT}index-body")):
+        etree.strip_tags(entries, f"{TEXT}index-title")
+        index = entries.getparent()
+        for entry in list(entries):
+            index.addprevious(entry)
+        remove(index)
+
+
+def _write_out_symbols(body: Element, styles: Styles) -> None:
+    for span in body.iter(f"{TEXT}span"):
+        if span.text and (signs := signs_of(styles.font_of(span))):
+            span.text = span.text.translate(signs)
+
+
 def _write_out_checkboxes(body: Element) -> None:
     """A form keeps its controls apart from the places where they are drawn."""
     controls = {attribute(box, "id"): box for box in body.iterfind("{*}forms//{*}checkbox")}
@@ -76,6 +101,11 @@ def _write_out_checkboxes(body: Element) -> None:
             continue
         words = f"{TICKED if is_ticked else EMPTY} {attribute(box, 'label') or ''}".strip()
         place.tail = f" {words} {(place.tail or '').lstrip()}"
+    for control in body.iter("{*}content-control"):
+        if attribute(control, "checkbox") == "true":
+            is_ticked = attribute(control, "checked") == "true"
+            control.clear(keep_tail=True)
+            control.text = f" {TICKED if is_ticked else EMPTY} "
 
 
 def _write_out_headers(body: Element, styles: Styles, common: Element) -> None:
@@ -97,7 +127,8 @@ def _write_out_headers(body: Element, styles: Styles, common: Element) -> None:
 def _pages_in_use(body: Element, styles: Styles, common: Element) -> list[Element]:
     """A paragraph or table may begin a page style, and each page style may name the next."""
     pages = {attribute(page, "name"): page for page in common.iter("{*}master-page")}
-    names = [_page_begun_by(block, styles) for block in body.iter(*PARAGRAPHS, "{*}table")]
+    blocks = body.iter(*PARAGRAPHS, "{*}table")
+    names = [styles.stated(block, "master-page-name") for block in blocks]
     if not any(names[:1]):
         names.insert(0, "Standard" if "Standard" in pages else next(iter(pages), None))
     used: dict[str | None, Element] = {}
@@ -106,11 +137,6 @@ def _pages_in_use(body: Element, styles: Styles, common: Element) -> list[Elemen
             used[name] = pages[name]
             name = attribute(pages[name], "next-style-name")
     return list(used.values())
-
-
-def _page_begun_by(block: Element, styles: Styles) -> str | None:
-    stated = (attribute(style, "master-page-name") for style in styles.lineage(block))
-    return next((name for name in stated if name is not None), None)
 
 
 def _shown_areas(page: Element, kind: str) -> Iterator[Element]:
@@ -124,6 +150,7 @@ def _lines_of(area: Element, styles: Styles) -> Iterator[str]:
     _drop_hidden_text(area, styles)
     for field in area.iter("{*}page-number", "{*}page-count"):
         field.text = NUMBER
+    drop_aids_to_reading(area)
     keep_words_whole(area, styles)
     shown = (each for each in area.iter(*PARAGRAPHS) if nearest(each, "annotation") is None)
     return lines_of({each: _text_of(each, styles) for each in shown})

@@ -38,6 +38,12 @@ def _is_in_the_line(picture: Element) -> bool:
     return not floats and find(picture, "anchor") is None
 
 
+def part_words_at_note_marks(story: Story) -> None:
+    """Docling puts nothing in the place of a mark, unless it is one that was typed."""
+    marks = story.all("footnoteReference", "endnoteReference")
+    keep_apart(mark for mark in marks if attribute(mark, "customMarkFollows") not in {"1", "true"})
+
+
 def keep_apart(pieces: Iterable[Element]) -> None:
     """Adds a space at either side of these, where words would otherwise touch."""
     dividers = set(pieces)

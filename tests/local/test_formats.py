@@ -294,7 +294,7 @@ def test_a_file_is_read_whatever_its_name(local):
 
 def test_each_refusal_names_its_cause(local):
     encrypted = COMPOUND_FILE + "EncryptedPackage".encode("utf-16-le")
-    locked = open_document("text", "", manifest="<manifest:encryption-data/>")
+    locked = open_document("text", "\0 <not XML", manifest="<manifest:encryption-data/>")
     for cause, files in {
         errors.PasswordProtected: [
             *((suffix, encrypted) for suffix in ("docx", "XLSX", "pptx")),

@@ -57,7 +57,7 @@ class Reader:
         return format_
 
     def _run(self, format_: InputFormat, name: str, content: bytes) -> DoclingDocument:
-        """As `DocumentConverter.convert` does, which cannot be told the format."""
+        """`DocumentConverter` would quote the name in its errors, where it may pass for a cause."""
         option = self._options[format_]
         backend = option.backend
         source = InputDocument(io.BytesIO(content), format_, backend, option.backend_options, name)

@@ -64,6 +64,19 @@ def test_bold_that_is_faked_glyph_by_glyph_keeps_real_double_letters(read, shift
     assert read(page) == [text]
 
 
+@pytest.mark.parametrize("is_drawn_last", [False, True])
+def test_single_words_that_are_drawn_again_stand_once(read, is_drawn_last):
+    text = "Late fees fall due in May"
+
+    def page(canvas):
+        words = [(72 + canvas.stringWidth(text.partition(w)[0]), 700, w) for w in text.split()]
+        copies = [(x + 0.4, y, word) for x, y, word in words[1::2]]
+        for word in words + copies if is_drawn_last else sorted(words + copies):
+            canvas.drawString(*word)
+
+    assert read(page) == [text]
+
+
 @pytest.mark.parametrize("font", ["Helvetica", "Times-Roman"])
 @pytest.mark.parametrize(
     ("before", "small", "rise", "written"),

@@ -135,7 +135,10 @@ def test_a_phones_photo_with_a_preview_is_one_page_that_docling_can_load(local):
 
 
 def test_a_justified_line_stays_in_its_paragraph_however_wide_its_spaces(local):
-    before, after = "The harbour was dredged in spring and", "soon after by the contractors from Oban"
+    before, after = (
+        "The harbour was dredged in spring and",
+        "soon after by the contractors from Oban",
+    )
     stretched = [(20, 44, "then"), (118, 44, "thoroughly"), (211.4, 44, "surveyed")]
     texts = [(20, 30, before), *stretched, (20, 58, after)]
     sheet = scanned(typeset(texts, font="Courier", font_size=11))

@@ -40,6 +40,6 @@ def of_pages(
 
 def _blocks(page: Page) -> tuple[Page, list[Block]]:
     def text(lines: list[Line]) -> Iterator[Block]:
-        return rows.joined(paragraphs.wrapped(filter(None, lines), page))
+        return rows.joined(paragraphs.wrapped(filter(None, lines), page), page.rules)
 
     return page, list(bookmarks.around_headings(page, text))

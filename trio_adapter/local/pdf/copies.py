@@ -8,6 +8,7 @@ from trio_adapter.local.pdf.runs import Run
 from trio_adapter.local.pdf.tolerances import FURTHEST_COPY
 
 _REPEATED = re.compile(r"(.)\1+")
+_WORD = re.compile(r"\S+")
 
 
 def drop(runs: list[Run]) -> None:
@@ -21,6 +22,7 @@ def drop(runs: list[Run]) -> None:
                 break
             if run.box.gap_to(other.box) < 0:
                 _drop_overlap(*sorted([run, other], key=lambda each: each.box.left))
+                _drop_scattered(*sorted([run, other], key=lambda each: len(each.letters)))
 
 
 def _drop_within(run: Run) -> None:
@@ -48,6 +50,18 @@ def _drop_overlap(left: Run, right: Run) -> None:
             if len(shared) < len(right.letters):
                 right.box = replace(right.box, left=right.box_of(len(shared)).left)
             return
+
+
+def _drop_scattered(short: Run, long: Run) -> None:
+    """For some words of a line that are drawn again, of which the parser makes one run."""
+
+    def is_in_the_long(word: range) -> bool:
+        places = re.finditer(re.escape(short.letters[word.start : word.stop]), long.letters)
+        shown = (place.start() for place in places if long.edits.get(place.start()) != "")
+        return any(_is_a_copy(short.box_of(word.start), long.box_of(at), len(word)) for at in shown)
+
+    if all(map(is_in_the_long, short.words(_WORD))):
+        short.edits.update(dict.fromkeys(range(len(short.letters)), ""))
 
 
 def _is_a_copy(box: Box, first: Box, letters: int = 1) -> bool:

@@ -1,7 +1,7 @@
 """Marks raised digits, since ten to the fifth is not 105, and a footnote is no part of a year."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from trio_adapter.local.pdf.model import Box
 from trio_adapter.local.pdf.runs import Run
@@ -17,7 +17,7 @@ _LONGEST_PUNCTUATION = 3  # between a word and its note, as in: "so."
 
 def mark(runs: list[Run]) -> None:
     """The parser ends a run where the font changes, so the base may be in the run before."""
-    for before, run in pairwise([None, *runs]):
+    for before, run in zip([None, *runs], runs, strict=False):
         done = 0
         for start in _START.finditer(run.letters if run.is_exact else ""):
             at = start.start()

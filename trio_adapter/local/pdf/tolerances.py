@@ -78,10 +78,13 @@ SAME_BASELINE = 0.15  # sizes, by which the boxes of two fonts differ at the foo
 FEWEST_ALIGNED = 3 / 4  # of a table's rows. Lines of two columns are aligned far less by chance.
 PADDED_PITCH = 1.7  # sizes. The lines of a list or an address stand closer.
 WIDEST_ROW_GAP = 6  # sizes between a table's rows, which leaves room for a wrapped cell
+MOST_PROSE = 1 / 3  # of a table's lines go on a sentence. In a column of text, most do.
 MOST_STEPS_UP = 1 / 4  # of the steps from row to row. Columns of text are drawn downwards.
 WIDEST_CELL_PITCH = 1.7  # sizes from line to line. Cells are not double-spaced.
 WRAPPED_PITCH = 0.85  # of the pitch of rows, which have padding that a cell's lines lack
 MOST_LINES_OF_A_FIRST_CELL = 4  # that are no paragraph, such as a name over its address
+MOST_LINES_OF_A_TALL_CELL = 12  # More that start above their neighbour are the next column.
+SAME_MIDDLE = 0.3  # sizes, by which centred cells differ, as their boxes follow their letters
 WIDEST_GAP_IN_A_CELL = 0.8  # sizes between its lines. An empty line is more.
 
 # Running headers and footers

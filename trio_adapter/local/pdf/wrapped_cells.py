@@ -73,7 +73,7 @@ def _in_line_with(piece: Piece, lines: list[Line]) -> list[Piece]:
 
 
 def _pitch(upper: Line, lower: Line) -> float:
-    return upper[0].box.middle - lower[0].box.middle
+    return box_of(upper).middle - box_of(lower).middle
 
 
 def _groups(run: list[Line], width: int, rules: Rules) -> Iterator[list[Line]]:
@@ -89,9 +89,8 @@ def _groups(run: list[Line], width: int, rules: Rules) -> Iterator[list[Line]]:
         is_partial = len(lower) < width
         is_nearer_to_next = min(pitches[at : at + 2]) < WRAPPED_PITCH * pitches[at]
         may_run_on = not is_nearer_to_next if is_partial else max(map(len, group)) < width
-        wraps_on = pitches[at] < WRAPPED_PITCH * row_pitch or (
-            may_run_on and _runs_on(upper, lower)
-        )
+        is_nearer_than_rows = pitches[at] < WRAPPED_PITCH * row_pitch
+        wraps_on = is_nearer_than_rows or (may_run_on and _runs_on(upper, lower))
         is_close = not ruled[at] and _is_close(upper, lower)
         if is_close and (is_ruled or (wraps_on and _are_full(group, lower, run))):
             group.append(lower)

@@ -71,10 +71,12 @@ def runs_on(line: Piece, following: Piece) -> bool:
 def wraps_in_a_cell(line: Piece, following: Piece) -> bool:
     """A cell's lines are too short to be known as prose, but they stand close."""
     is_close = line.box.middle - following.box.middle < WIDEST_CELL_PITCH * line.box.height
-    starts_small = following.text[0].islower() and not starts_a_list_item(following.text)
-    return (
-        is_close and line.box.is_over(following.box) and (starts_small or runs_on(line, following))
-    )
+    is_under = is_close and line.box.is_over(following.box)
+    return is_under and (starts_small(following.text) or runs_on(line, following))
+
+
+def starts_small(text: str) -> bool:
+    return text[0].islower() and not starts_a_list_item(text)
 
 
 def mostly(facts: list[bool]) -> bool:

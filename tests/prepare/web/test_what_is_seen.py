@@ -18,6 +18,9 @@ HIDDEN = [
     ('<p>a</p><div hidden><a href="#b">SECRET</a></div><p id="b" hidden>SECRET</p>', ["a"]),
     ('<button aria-controls="x">a</button><p id="b" hidden>SECRET</p>', ["a"]),
     ('<p>a <input name="SECRET"><input type="password" value="SECRET"></p>', ["a"]),
+    ("<p>a</p><video src=a>SECRET</video><iframe><p>SECRET</p></iframe>", ["a"]),
+    ('<p>a</p><p id="b" hidden>SECRET</p><script>read("#b")</script>', ["a"]),
+    ('<button data-target=".x">a</button><p class="y" id="x" hidden>SECRET</p>', ["a"]),
     ('<html hidden><body style="display:none"><ol><li>a</ol></body></html>', ["1. a"]),
 ]
 PANELS = [
@@ -27,6 +30,10 @@ PANELS = [
     '<button data-bs-target="#b">a</button><p id="b" aria-hidden="true">b</p>',
     '<button onclick="show(event, \'b\')">a</button><p id="b" style="display: none">b</p>',
     '<p>a</p><div role="tabpanel" hidden><p>b</p><p hidden>SECRET</p></div>',
+    '<a href="javascript:show(\'b\')">a</a><p id="b" hidden>b</p>',
+    '<button data-target=".x, .b">a</button><p class="a b" hidden>b</p>',
+    '<button id="a">a</button><p aria-labelledby="a" hidden>b</p>',
+    '<p>a</p><p id="b" hidden>b</p><script>$("p").click(() => $("#b").show())</script>',
     '<p>a</p><p hidden="until-found">b</p>',
     '<div><button aria-expanded="false">a</button></div><p hidden>b</p>',
     '<p id="b" hidden>a</p><div id="c" hidden><a href="#b">b</a></div><a href="#c"></a>',
@@ -74,6 +81,16 @@ WORDS = [
         ["30 45 6 7"],
     ),
     ('<p>2025<span style="vertical-align:super">1</span></p>', ["2025<sup>1</sup>"]),
+    ('<p>2025<font style="vertical-align:super">1</font></p>', ["2025<sup>1</sup>"]),
+    ('<p>2025<span style="top:-.5em">1</span> a<span style="top:.5pt">b</span></p>', ["2025 1 ab"]),
+    ("<pre><div>4<b>5</b>0</div><div>12</div></pre>", ["450", "12"]),
+    ("<p><svg><text>450</text><text>12</text></svg></p>", ["450 12"]),
+    ("<p><ruby>a<rt>b</rt></ruby><ruby>c<rp>(</rp><rt>d</rt><rp>)</rp></ruby></p>", ["a(b)c(d)"]),
+    (
+        "<p><math><mfrac><mn>1</mn> <msup><mn>2</mn><mn>5</mn></msup></mfrac></math> <math>"
+        '<mi>x</mi><annotation encoding="application/x-tex">\\chi</annotation></math></p>',
+        [r"$\frac{1}{2^{5}}$ $\chi$"],
+    ),
     ("<div>Call <tt>go()</tt>, <font size=4>N</font>ow</div>", ["Call go(), Now"]),
     ("<div><span>450</span>\n<span>12</span></div>", ["450 12"]),
     ("<div>450</br>12</div><h2>a</h3><p>b", ["450", "12", "## a", "b"]),

@@ -9,16 +9,21 @@ from collections.abc import Iterator
 
 from trio_adapter.causes.notices import Lack
 from trio_adapter.prepare.draft import Draft
-from trio_adapter.prepare.web.tree import CELLS, ROW_GROUPS, Element
+from trio_adapter.prepare.web.tree import CELLS, HEADINGS, ROW_GROUPS, Element
 
 _TABLE_PARTS = {"tr", *CELLS, *ROW_GROUPS}
 # These name the elements that a control opens. So does a link to "#name", or a string in a script.
 _NAMING_TARGETS = ["aria-controls", "aria-owns", "popovertarget", "commandfor"]
-_POINTING = re.compile(r"href|data-.*(?:target|toggle|tab|open).*|onclick")
-_TARGET = re.compile(r"""(?:^#?|['"]#?|,\s*#)([\w:.-]+)(?=$|['",])""")
+_POINTING = re.compile(r"href|data-.*(?:target|toggle|tab|open).*|on(?:click|change|mouseover)")
+_LINK_WITHIN = ("#", "javascript:")
+_TARGET = re.compile(r"""(?:^#?|['"]#?|,\s*#?)([\w:.-]+)(?=$|['",])""")
+_LOOKED_UP = re.compile(r"""(?:ById\(\s*['"]|['"]#)([\w:.-]+)['"]""")
 _PANEL = re.compile(r"(?i)\btabs?[-_]*(?:pane|content)|accordion")
+_OF_A_PANEL = ["aria-labelledby", "x-show"]  # They name its control, or the state that opens it.
 _NEXT = re.compile(r"nextElementSibling|\.next\(")
 _TOGGLE = re.compile(r"(?i)accordion|collapsible|toggle")
+# Shown only by a browser that lacks the element itself.
+_WITH_A_FALLBACK = {"iframe", "video", "audio"}
 
 
 def is_hidden(element: Element) -> bool:
@@ -30,8 +35,11 @@ def is_hidden(element: Element) -> bool:
     )
 
 
-def keep_what_can_be_seen(page: Element, draft: Draft) -> None:
-    _open_panels(page, draft.keeps_hidden)
+def keep_what_can_be_seen(page: Element, scripts: list[str], draft: Draft) -> None:
+    _open_panels(page, _targets_of_clicks(scripts), draft.keeps_hidden)
+    for element in page.elements(*_WITH_A_FALLBACK):
+        if not any(element.elements(*HEADINGS, "table")):  # else its end tag was forgotten
+            element.children = []
     for parent in page.elements():
         if hidden := set(filter(is_hidden, parent.child_elements())):
             if any(each.name in _TABLE_PARTS and each.first_words() for each in hidden):
@@ -47,34 +55,49 @@ def _keeps_its_place(element: Element) -> bool:
     return element.name in {"li", *CELLS} and not is_removed
 
 
-def _open_panels(page: Element, keeps_hidden_cells: bool) -> None:
+def _targets_of_clicks(scripts: list[str]) -> set[str]:
+    """Scripts are not run. One that handles clicks may open any element that it looks up."""
+    return {name for each in scripts if "click" in each for name in _LOOKED_UP.findall(each)}
+
+
+def _open_panels(page: Element, targets: set[str], keeps_hidden_cells: bool) -> None:
     """Only a control that can itself be seen, or be brought up, opens anything."""
     # A script shows the whole page once it has loaded.
     always = {"html", "body", *(_TABLE_PARTS if keeps_hidden_cells else [])}
-    targets: set[str] = set()
-    closed: dict[str, list[Element]] = defaultdict(list)  # by ID
+    closed: dict[str, list[Element]] = defaultdict(list)  # by each of their names
     seen = [page]
     while seen:
         element = seen.pop()
         for target in _targets_of(element):
             targets.add(target)
-            seen += map(_shown, closed.pop(target, []))
+            seen += map(_shown, filter(_is_closed, closed.pop(target, [])))
         before = None
         for child in element.child_elements():
-            if not is_hidden(child) and child.get("aria-hidden") != "true":
+            if not _is_closed(child):
                 seen.append(child)
-            elif child.name in always or child.get("id") in targets or _is_a_panel(child, before):
+            elif child.name in always or _names_of(child) & targets or _is_a_panel(child, before):
                 seen.append(_shown(child))
             else:
-                closed[child.get("id")].append(child)
+                for name in _names_of(child):
+                    closed[name].append(child)
             before = child
+
+
+def _is_closed(element: Element) -> bool:
+    return is_hidden(element) or element.get("aria-hidden") == "true"
+
+
+def _names_of(element: Element) -> set[str]:
+    return {element.get("id"), *(f".{name}" for name in element.get("class").split())}
 
 
 def _targets_of(control: Element) -> Iterator[str]:
     for attribute, value in control.attributes.items():
         if attribute in _NAMING_TARGETS:
             yield from value.split()
-        elif _POINTING.fullmatch(attribute) and (attribute != "href" or value.startswith("#")):
+        elif _POINTING.fullmatch(attribute) and (
+            attribute != "href" or value.startswith(_LINK_WITHIN)
+        ):
             yield from _TARGET.findall(value)
 
 
@@ -82,7 +105,7 @@ def _is_a_panel(element: Element, before: Element | None) -> bool:
     """Whether it says that it is one, or follows a button that says so."""
     if element.get("role") == "tabpanel" or element.get("hidden").lower() == "until-found":
         return True
-    if _PANEL.search(element.get("class")):
+    if _PANEL.search(element.get("class")) or any(map(element.get, _OF_A_PANEL)):
         return True
     return bool(before and any(map(_opens_the_next, [before, *before.child_elements()])))
 

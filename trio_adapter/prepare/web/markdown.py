@@ -6,7 +6,7 @@ box as it was typed, and runs lines together in a file that has a block of HTML.
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from trio_adapter.prepare.draft import Draft
 from trio_adapter.prepare.text.decoding import is_text, save_as_utf8, text_of
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 _FRONT_MATTER = re.compile(
     r"(?ms)\A---[ \t]*\r?\n(?:#[^\n]*\n)*[^\s:][^\n:]*:\s.*?^(?:---|\.\.\.)\s*?$"
 )
-# Without a tag, a picture, a task or a mark inside a word, the text need not be parsed.
-_SUSPECT = re.compile(r"<[a-zA-Z!/?]|!\[|\[[ xX]\]|[^\s*~`][*~`]+[.,]?[^\s*~`.,]")
+# Without a tag, a picture, a task, a footnote or a mark inside a word, no parsing is needed.
+_SUSPECT = re.compile(r"<[a-zA-Z!/?]|!\[|\[[ xX]\]|\[\^|[^\s*~`][*~`]+[.,]?[^\s*~`.,]")
 _TASK = re.compile(r"\[([ xX])\]\s")
 _TAG_NAME = re.compile(r"(</?)([a-zA-Z][\w-]*)")
 _INLINE_TAGS = {
@@ -48,15 +48,15 @@ def edit_markdown(draft: Draft) -> None:
 
 def _as_a_page(text: str, draft: Draft) -> str | None:
     """None if Docling reads it right as Markdown."""
-    html, has_tags = _rendered(_FRONT_MATTER.sub("", text))
-    page = parse(html, draft.is_for_local).root
+    html, is_misread = _rendered(_FRONT_MATTER.sub("", text))
+    page, _, scripts = parse(html, draft.is_for_local)
     before = written(page)
     _write_out_tasks(page)
     words.join_and_part_words(page)
     pictures.drop_huge_pictures(page, draft)
-    if not has_tags and written(page) == before:
+    if not is_misread and written(page) == before:
         return None
-    pages.mend(page, draft)
+    pages.mend(page, scripts, draft)
     _keep_blocks_of_items_apart(page)
     _keep_titles_of_pictures(page)
     return f"<!DOCTYPE html>{written(page)}"
@@ -79,20 +79,38 @@ def _renderer() -> "MarkdownIt":
 
 
 def _rendered(text: str) -> tuple[str, bool]:
-    """The HTML, and whether the text had tags of its own."""
+    """The HTML, and whether the text had tags of its own or a footnote that would be lost."""
     markdown = _renderer()
-    blocks = markdown.parse(text)
+    found: dict[str, dict[str, Any]] = {}
+    blocks = markdown.parse(text, found)
+    # A footnote of one word, such as an address, passes for the target of a link.
+    notes = [each for name, each in found.get("references", {}).items() if name.startswith("^")]
+    if notes:
+        blocks = markdown.parse(_with_escaped_brackets(text, [each["map"][0] for each in notes]))
     tags = [each for block in blocks for each in block.children or [] if each.type == "html_inline"]
+    all_tags = {tag.content.lower() for tag in tags}
     for tag in tags:
-        _confine(tag)
+        _confine(tag, all_tags)
     has_tags = bool(tags) or any(block.type == "html_block" for block in blocks)
-    return markdown.renderer.render(blocks, markdown.options, {}), has_tags
+    return markdown.renderer.render(blocks, markdown.options, {}), has_tags or bool(notes)
 
 
-def _confine(tag: "Token") -> None:
-    """A sentence that mentions a <title> or a <table> must not lose what follows."""
-    if (name := _TAG_NAME.match(tag.content)) and name[2].lower() not in _INLINE_TAGS:
-        tag.content = f" {name[1]}span{tag.content[name.end() :]}"
+def _with_escaped_brackets(text: str, line_numbers: list[int]) -> str:
+    lines = re.split(r"\r\n?|\n", text)
+    for number in line_numbers:
+        lines[number] = lines[number].replace("[", "\\[", 1)
+    return "\n".join(lines)
+
+
+def _confine(tag: "Token", all_tags: set[str]) -> None:
+    """A sentence that mentions a <title> must not lose what follows, and List<String> is text."""
+    if not (found := _TAG_NAME.match(tag.content)) or (name := found[2].lower()) in _INLINE_TAGS:
+        return
+    is_bare = tag.content.lower() == f"<{name}>" and f"</{name}>" not in all_tags
+    if is_bare and name not in {"p", "li"}:  # whose end tags are often left out
+        tag.type = "text"
+    else:
+        tag.content = f" {found[1]}span{tag.content[found.end() :]}"
 
 
 def _write_out_tasks(page: Element) -> None:

@@ -5,7 +5,7 @@ import re
 
 from trio_adapter.prepare.draft import Draft
 from trio_adapter.prepare.text.decoding import as_utf8, is_text, text_of
-from trio_adapter.prepare.web import forms, hidden, layout, lists, pictures, tables, words
+from trio_adapter.prepare.web import forms, formulas, hidden, layout, lists, pictures, tables, words
 from trio_adapter.prepare.web.parsing import parse
 from trio_adapter.prepare.web.tree import HEADINGS, Element, written
 
@@ -28,25 +28,28 @@ def html_of(content: bytes) -> str:
 
 def mended_html(html: str, draft: Draft, *, loses_formatting: bool = False) -> str | None:
     """None if Docling reads it right as it is."""
-    page, is_misread = parse(html, draft.is_for_local)
+    page, is_misread, scripts = parse(html, draft.is_for_local)
     before = written(page)
-    mend(page, draft)
+    mend(page, scripts, draft)
     if loses_formatting:
         words.spell_out_raised_text(page)
     after = written(page)
     return f"<!DOCTYPE html>{after}" if is_misread or after != before else None
 
 
-def mend(page: Element, draft: Draft) -> None:
+def mend(page: Element, scripts: list[str], draft: Draft) -> None:
     layout.pass_for_a_plain_page(page)
     layout.keep_what_is_outside_the_body(page)
     forms.write_out_checkboxes(page)
     forms.drop_unseen_values(page)
-    hidden.keep_what_can_be_seen(page, draft)
+    hidden.keep_what_can_be_seen(page, scripts, draft)
     layout.show_the_title_of_a_blank_page(page)
     pictures.drop_huge_pictures(page, draft)
     tables.mend_tables(page)
     lists.mark_items(page)
+    formulas.write_as_latex(page)
+    words.bracket_phonetic_guides(page)
+    words.keep_listings_whole(page)
     words.name_styled_text(page)
     for line in page.elements(*HEADINGS, "caption", "figcaption"):
         words.spell_out_raised_text(line)

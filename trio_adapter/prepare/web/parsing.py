@@ -50,13 +50,14 @@ _CODE = {"script", "style"}
 class Parsed(NamedTuple):
     root: Element  # without scripts, style sheets and comments
     is_misread: bool  # whether Docling would build another tree
+    scripts: list[str]
 
 
 def parse(html: str, is_for_local: bool) -> Parsed:
     parser = _Parser(is_for_local)
     parser.feed(html)
     parser.close()
-    return Parsed(parser.root, parser.is_misread)
+    return Parsed(parser.root, parser.is_misread, parser.scripts)
 
 
 class _Parser(HTMLParser):
@@ -64,12 +65,15 @@ class _Parser(HTMLParser):
         super().__init__()
         self.root = Element("")
         self.is_misread = False
+        self.scripts: list[str] = []
         self._is_for_local = is_for_local
         self._open = [self.root]
         self._depths: dict[str, list[int]] = defaultdict(list)  # of the open elements, by name
 
     def handle_data(self, data: str) -> None:
-        if self._open[-1].name not in _CODE:
+        if self._open[-1].name == "script":
+            self.scripts.append(data)
+        elif self._open[-1].name != "style":
             self._open[-1].children.append(Text(data))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:

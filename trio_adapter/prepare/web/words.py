@@ -13,10 +13,11 @@ _CUTTING = {"b", "strong", "i", "em", "u", "ins", "var", "code", "kbd", "samp"}
 _UNKNOWN = {"font", "big", "tt", "wbr", "nobr", "acronym", "time"}  # to Docling
 _FORMATTING = {*_CUTTING, *_UNKNOWN, "small", "mark", "abbr", "cite", "dfn"}
 _INLINE = {*_FORMATTING, "span", "a", "label", "q", "s", "del", "sup", "sub"}
-_PARTING = {"s", "del", "img", "svg", "button", "input", "option", "textarea"}
+_PARTING = {"s", "del", "img", "svg", "button", "input", "option", "textarea", "text"}
 _ENDING_A_LINE = {*BLOCKS, *CELLS, "br", "caption", "title"}
 _READ_WHOLE = {"p", "li", "dt", "dd", "pre", "head", *HEADINGS}  # and never walked tag by tag
 _SCRIPTS = {"super": "sup", "sub": "sub"}
+_SHIFT = re.compile(r"(?:text-)?top|-?(?:0?\.[2-9]\d*r?em|[1-9][\d.]*r?em|[2-9]|[1-9]\d)")
 
 # The adapter's recovery already closes the gap beside these.
 _OPENING = "([{\"'\u2018\u201c$\u20ac\u00a3"
@@ -26,12 +27,30 @@ _JOINER_IN_A_WORD = re.compile(rf"(?<=[^\s{JOINERS}])[{JOINERS}]|[{JOINERS}](?=[
 
 def name_styled_text(page: Element) -> None:
     """Docling knows raised and struck-out text only by the tags `sup`, `sub`, `s` and `del`."""
-    for element in page.elements("span", "strike"):
+    for element in page.elements("span", "strike", "a", *_FORMATTING):
         decoration = element.style("text-decoration") + element.style("text-decoration-line")
         if element.name == "strike" or "line-through" in decoration:
             element.name = "s"
         else:
-            element.name = _SCRIPTS.get(element.style("vertical-align"), "span")
+            element.name = _SCRIPTS.get(element.style("vertical-align"), element.name)
+
+
+def bracket_phonetic_guides(page: Element) -> None:
+    """As a browser does that cannot set them above their words."""
+    for word in page.elements("ruby"):
+        parts = word.child_elements()
+        if all(part.name != "rp" for part in parts):
+            for guide in (part for part in parts if part.name == "rt" and part.first_words()):
+                guide.children = [Text("("), *guide.children, Text(")")]
+
+
+def keep_listings_whole(page: Element) -> None:
+    """In a `pre`, Docling cuts words at formatting, and runs together lines that are blocks."""
+    for listing in page.elements("pre", skipping={"pre"}):
+        for element in listing.elements("div", *_CUTTING - {"code"}):
+            if element.name == "div":
+                element.children.append(Text("\n"))
+            element.name = "span"
 
 
 def spell_out_raised_text(within: Element) -> None:
@@ -118,7 +137,12 @@ def _must_part(before: Text, between: list[Element], after: Text, was_joined: bo
     """A word that was just joined has lost the formatting that kept it from the next."""
     if any(element.name in {"sup", "sub"} for element in between):
         return False
-    is_set_apart = was_joined or any(
-        element.name in _PARTING or element.style("display") == "block" for element in between
-    )
+    is_set_apart = was_joined or any(map(_stands_apart, between))
     return is_set_apart and before.value[-1] not in _OPENING and after.value[0] not in _CLOSING
+
+
+def _stands_apart(element: Element) -> bool:
+    """Text that is shifted may be raised, so it must not join a number."""
+    shifts = map(element.style, ["vertical-align", "top", "bottom"])
+    is_shifted = any(_SHIFT.match(shift) for shift in shifts)
+    return element.name in _PARTING or element.style("display") == "block" or is_shifted

@@ -56,6 +56,26 @@ SPACER_COLUMNS = {
         [["Item", "Fee"], ["A", 1], ["B", 2, _, "Ask Ada"], ["C", 3]],
         ["[Item|Fee] [A|1] [B|2] [C|3]", "Ask Ada"],
     ),
+    "remarks": (
+        [["Item", "Fee", _, "Remark"], ["A", 1, _, "Paid"], ["B", 2], ["C", 3, _, "Late"]],
+        ["[Item|Fee|Remark] [A|1|Paid] [B|2|] [C|3|Late]"],
+    ),
+    "a shorter list at the side": (
+        [["Item", "Fee", _, "Ports"], ["A", 1, _, "Oban"], ["B", 2, _, "Mull"], ["C", 3]],
+        ["[Item|Fee] [A|1] [B|2] [C|3]", "[Ports] [Oban] [Mull]"],
+    ),
+    "many rows alike": (
+        [["Item", "Fee", _, "Port", "Tons"], *[["A", 1, _, "Oban", 2]] * 20],
+        ["[Item|Fee|Port|Tons]" + " [A|1|Oban|2]" * 20],
+    ),
+    "two rankings": (
+        [["Boys", "Count", _, "Girls", "Count"], *[["Bo", 1, _, "Ada", 2]] * 20],
+        ["[Boys|Count]" + " [Bo|1]" * 20, "[Girls|Count]" + " [Ada|2]" * 20],
+    ),
+    "a form": (
+        [["From:", "May", _, "To:", "June"], ["Name:", "Ada", _, "Boat:", "Tern"]],
+        ["[From:|May|To:|June] [Name:|Ada|Boat:|Tern]"],
+    ),
     "two under one title": (
         [[C("Stock", across=5)], ["Rope", "Feet", _, "Tar", "Tins"], ["Hemp", 9, _, "Pine", 2]],
         ["Stock", "[Rope|Feet] [Hemp|9]", "[Tar|Tins] [Pine|2]"],
@@ -110,6 +130,38 @@ SPACER_ROWS = {
         [["Account", 4410], ["Clerk", "Ada"], [], ["Item", "Fee"], ["Tar", 5]],
         ["[Account|4410] [Clerk|Ada]", "[Item|Fee] [Tar|5]"],
     ),
+    "a value that comes again": (
+        [["Name", "Role"], ["Ada", "Mate"], [], ["Bo", "Mate"], ["Cy", "Hand"]],
+        ["[Name|Role] [Ada|Mate] [Bo|Mate] [Cy|Hand]"],
+    ),
+    "settings": (
+        [
+            ["Key", "Is"],
+            ["Mass", 3],
+            ["Hull", "oak"],
+            ["Beam", 2],
+            ["Crew", 4],
+            [],
+            ["Rig", "yawl"],
+        ],
+        ["[Key|Is] [Mass|3] [Hull|oak] [Beam|2] [Crew|4] [Rig|yawl]"],
+    ),
+    "a bold row without figures": (
+        [["Item", "Fee"], ["Tar", 5], [], bold("Oils", "n/a"), ["Whale", 2]],
+        ["[Item|Fee] [Tar|5] [Oils|n/a] [Whale|2]"],
+    ),
+    "two that touch": (
+        [bold("Van", "Miles"), ["Blue", 81], ["Crew"], bold("Name", "Hours"), ["Ada", 38]],
+        ["[Van|Miles] [Blue|81]", "Crew", "[Name|Hours] [Ada|38]"],
+    ),
+    "bold rows that head no table": (
+        [bold("Item", "Fee"), ["Tar", 5], bold("Sum", 2000), ["Tax", 4], bold(_, "%"), ["Up", 2]],
+        ["[Item|Fee] [Tar|5] [Sum|2000] [Tax|4] [|%] [Up|2]"],
+    ),
+    "a total far below": (
+        [["Item", "Fee"], ["Tar", 5], *[[]] * 9, bold("Total", 5)],
+        ["[Item|Fee] [Tar|5] [Total|5]"],
+    ),
     "far below": (
         [["Item", "Fee"], ["Tar", 5], [], [], [], [], ["Rate", 2]],
         ["[Item|Fee] [Tar|5]", "[Rate|2]"],
@@ -152,6 +204,34 @@ HEADERS = {
     "a title and a unit on one row": (
         [["Fees", _, _, "£"], ["Boat", 2022, 2023, 2024], ["Tern", 4, 9, 6]],
         ["Fees £", "[Boat|2022|2023|2024] [Tern|4|9|6]"],
+    ),
+    "a form that touches it": (
+        [["Name:", "Ada", "Rate:", 21], bold("Day", "In", "Out", "Pay"), ["Mon", 8, 16, 168]],
+        ["[Name:|Ada|Rate:|21]", "[Day|In|Out|Pay] [Mon|8|16|168]"],
+    ),
+    "a blank row inside": (
+        [[_, "Men", _, "Women"], [], ["Age", "No", "Rate", "No", "Rate"], ["Old", 1, 2, 3, 4]],
+        ["[Age|Men No|Men Rate|Women No|Women Rate] [Old|1|2|3|4]"],
+    ),
+    "two rows above words": (
+        [[C("Who", across=2), _, C("What", across=2)], [*"abcd"], [*"efgh"], [*"ijkl"]],
+        ["[Who a|Who b|What c|What d] [e|f|g|h] [i|j|k|l]"],
+    ),
+    "numbers in its second row": (
+        [[_, C("Boys", across=2), _, C("Girls", across=2)], ["Class", 8, 9, 8, 9], ["A", 1, 2, 3]],
+        ["[Class|Boys 8|Boys 9|Girls 8|Girls 9] [A|1|2|3|]"],
+    ),
+    "a bold first row": (
+        [bold("Task", "Owner"), bold("Build", "Ada"), ["Dig", "Bo"]],
+        ["[Task|Owner] [Build|Ada] [Dig|Bo]"],
+    ),
+    "thousands": (
+        [[_, 2023, 2024], [_, "£'000", "£'000"], ["Stock", 5, 7]],
+        ["[|2023 £'000|2024 £'000] [Stock|5|7]"],
+    ),
+    "labels of panels": (
+        [["Land", "Area"], [_, "West"], ["Bayern", 7], [_, "East"], ["Sachsen", 2]],
+        ["[Land|Area] [|West] [Bayern|7] [|East] [Sachsen|2]"],
     ),
     "a short header": ([["Boat"], ["Tern", 4], ["Gull", 6]], ["[Boat|] [Tern|4] [Gull|6]"]),
 }

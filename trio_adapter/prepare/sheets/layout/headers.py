@@ -3,7 +3,14 @@
 from collections import Counter
 from itertools import pairwise
 
-from trio_adapter.prepare.sheets.layout.kinds import SAMPLE_ROWS, has_amount, is_bold, likeness
+from trio_adapter.prepare.sheets.layout.kinds import (
+    SAMPLE_ROWS,
+    has_amount,
+    has_repeats,
+    is_a_prompt,
+    is_bold,
+    likeness,
+)
 from trio_adapter.prepare.sheets.model import Kind, MergedCell, Row
 
 DEEPEST_HEADER = 6  # rows
@@ -22,15 +29,11 @@ def _count_particulars(rows: list[Row]) -> int:
     pairs = [row for row in rows[:count] if len(row) == 2]
     if not pairs or has_amount(header) or not (is_bold(header) or likeness(header, below) < 0):
         return 0
-    if all(name.text.endswith(":") for name, _ in pairs):
-        return count
-    names = [cell.text for cell in header]
-    is_plain_and_wide = len(set(names)) == len(names) > 3
     are_titles = all(
-        name.column == header[0].column and not isinstance(value, MergedCell)
+        is_a_prompt(name) or (name.column == header[0].column and value.last_column == value.column)
         for name, value in pairs
     )
-    return count if is_plain_and_wide and are_titles else 0
+    return count if are_titles and (is_a_prompt(pairs[-1][0]) or not has_repeats(header)) else 0
 
 
 def _count_lone_titles(rows: list[Row]) -> int:
@@ -60,31 +63,42 @@ def _heads_columns(row: Row, left: int, header: Row) -> bool:
 def header_depth(rows: list[Row]) -> int:
     sample = rows[: DEEPEST_HEADER + SAMPLE_ROWS]
     left = min(row[0].column for row in sample)
-    depth = 1
-    while depth < min(len(sample) - 1, DEEPEST_HEADER):
-        if not _is_subheader(sample[:depth], sample[depth], sample[depth + 1 :], left):
-            break
-        depth += 1
-    return depth
+    last_lone = {row[0].column: row for row in rows if len(row) == 1}
+    deepest = max(1, min(len(sample) - 1, DEEPEST_HEADER))
+    for depth in range(1, deepest):
+        row = sample[depth]
+        column = row[0].column
+        names_a_group = len(row) == 1 and (column == left or last_lone[column] is not row)
+        if names_a_group or not _is_subheader(sample[:depth], row, sample[depth + 1 :], left):
+            return depth
+    return deepest
 
 
 def _is_subheader(above: list[Row], row: Row, below: list[Row], left: int) -> bool:
-    cells_above = [cell for each in above for cell in each]
-    wide = [cell for cell in above[-1] if cell.last_column > cell.column]
-    is_divided = any(sum(w.column <= c.column <= w.last_column for c in row) > 1 for w in wide)
-    is_beside_header = any(cell.last_row >= row[0].row for cell in cells_above)
+    groups = _groups(above[-1], row)
+    is_beside_header = any(cell.last_row >= row[0].row for each in above for cell in each)
     lacks_label = row[0].column > left
-    if len(row) == 1 and not lacks_label:
-        return False  # It names a group of rows.
+    if len(above) > 1 and above[0][0].last_row >= row[0].row:
+        return True  # The header's corner reaches down beside it.
     if has_amount(row):
-        is_set_off = is_beside_header or (lacks_label and is_bold(row))
-        return is_divided and is_set_off and not has_amount(above[0])
-    if is_bold(above[0]) and is_bold(row) and not all(map(is_bold, below)):
-        return True
-    if likeness(row, below) < 0:
-        has_gaps = len(above[-1]) < len(row)
-        return not has_amount(above[0]) and (is_divided or lacks_label or has_gaps)
-    return is_divided and (is_beside_header or lacks_label)
+        is_repeated = len(groups) > 1 and len(set(groups)) == 1 and len(set(groups[0])) > 1
+        is_set_off = is_beside_header or is_repeated or (lacks_label and is_bold(row))
+        return bool(groups) and is_set_off and not has_amount(above[0])
+    looks_alike = is_bold(above[0]) and is_bold(row) and not all(map(is_bold, below))
+    fits_in = lacks_label or not {c.column for c in row} <= {c.column for c in above[-1]}
+    names_figures = likeness(row, below) < 0
+    if looks_alike + fits_in + names_figures > 1:  # Any one is also true of some row of data.
+        return looks_alike or not has_amount(above[0])
+    # One wide label may be a header by itself, as "Name" is above first and last names.
+    has_no_corner = lacks_label or above[-1][0].column > left
+    return len(groups) > (0 if is_beside_header or has_no_corner else 1)
+
+
+def _groups(labels: Row, row: Row) -> list[tuple[str, ...]]:
+    """The texts below each label that has several."""
+    wide = (label for label in labels if label.last_column > label.column)
+    groups = (tuple(c.text for c in row if w.column <= c.column <= w.last_column) for w in wide)
+    return [group for group in groups if len(group) > 1]
 
 
 def spread_labels(header: list[Row]) -> None:

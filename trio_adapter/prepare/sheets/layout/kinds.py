@@ -10,7 +10,7 @@ SAMPLE_ROWS = 20
 
 _MARKS = re.compile(r"<sup>.*?</sup>|\[[^]]{1,12}]")  # of footnotes
 _PERIOD = re.compile(r"(19|20)\d\d([-/–](\d\d){1,2}([-/]\d\d)?| ?[QMH]\d\d?)?\*?")  # noqa: RUF001
-_FIGURE = re.compile(r"\W*\d[\d\W]*")
+_FIGURE = re.compile(r"(?!\W+000\W*$)\W*\d[\d\W]*")  # but not the unit £'000
 _PLACEHOLDER = re.compile(r"\W*|[xX]|n[./]?a\.?|N[./]?A\.?|#[A-Z/0]+[!?]?")
 
 
@@ -32,6 +32,16 @@ def has_amount(cells: Iterable[Cell]) -> bool:
 
 def is_bold(row: Row) -> bool:
     return all(cell.is_bold for cell in row)
+
+
+def is_a_prompt(cell: Cell) -> bool:
+    """Such as "Name:" in a form."""
+    return cell.text.rstrip().endswith((":", "\N{FULLWIDTH COLON}")) and kind_of(cell) is Kind.WORDS
+
+
+def has_repeats(row: Row) -> bool:
+    """As a header has below labels that each head several of its columns."""
+    return len({cell.text for cell in row}) < len(row)
 
 
 def usual_kinds(rows: list[Row]) -> dict[int, Kind]:

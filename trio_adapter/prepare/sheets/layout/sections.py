@@ -1,12 +1,15 @@
 """Decides which blank rows end a table, and which only space it out."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
+from trio_adapter.prepare.sheets.layout.bands import bands
 from trio_adapter.prepare.sheets.layout.kinds import (
     SAMPLE_ROWS,
     has_amount,
+    has_repeats,
     is_bold,
+    kind_of,
     likeness,
 )
 from trio_adapter.prepare.sheets.model import Cell, Kind, Row
@@ -35,34 +38,56 @@ class _OpenTable:
     def holds(self, cell: Cell) -> bool:
         return self._left <= cell.column <= self._right
 
+    def _last_rows(self) -> list[Row]:
+        return self._full[max(1, len(self._full) - 2) :]
+
     def goes_on_in(self, band: list[Row]) -> bool:
         first, *below = _full_rows(band)[:SAMPLE_ROWS]
-        header, above = self._full[0], self._full[1:] if len(self._full) < 3 else self._full[-2:]
+        header, above = self._full[0], self._last_rows()
+        if len(self._full) == 1 and _labels_groups(header, first):
+            return True
         # A header often has no name for the columns of labels.
         if not self.holds(first[-1]) and not (self.holds(first[1]) and has_amount(first)):
             return False
         if [cell.text for cell in first] == [cell.text for cell in header]:
             return False
-        if score := likeness(first, above):
-            is_a_numbered_header = is_bold(first) and is_bold(header) and _counts_up(first)
-            return score > 0 and not is_a_numbered_header
+        if all(kind_of(cell) is Kind.PLACEHOLDER for cell in first[1:]):
+            return True
+        if (score := likeness(first, above)) > 0:
+            return not (is_bold(first) and is_bold(header) and _counts_up(first))
+        if score < 0:
+            return not is_bold(first) and self._has_words_among_figures(above, score)
         has_figures_above = any(map(has_amount, self._full[:SAMPLE_ROWS]))
         if likeness(first, below) < 0 or (is_bold(first) and not has_amount(first)):
             # It is a header. One without a name for the first column may be the last one's units.
             return not has_figures_above and len(self._full) < 3 and first[0].column > self._left
         if has_amount(first):
             return len(self._full) < 4 or has_figures_above or self._is_spaced
-        # Among nothing but words, only the looks can tell.
+        # Among nothing but words, only the looks can tell, or a value that comes again.
+        values = {(cell.column, cell.text) for row in self._full[1:SAMPLE_ROWS] for cell in row}
+        if any((cell.column, cell.text) in values for cell in first):
+            return True
         return is_bold(header) or self._is_spaced or len(self._full) == 1 or not below
+
+    def _has_words_among_figures(self, usual: list[Row], score: int) -> bool:
+        """As a list of settings has. A row that is no odder than those is then no header."""
+        data = dropwhile(lambda row: not has_amount(row), self._full[-SAMPLE_ROWS:])
+        return any(likeness(row, usual) <= score for row in data)
+
+    def is_summed_up_in(self, band: list[Row]) -> bool:
+        """A form leaves any number of rows blank above its total."""
+        first = band[0]
+        is_a_sum = len(first) > 1 and is_bold(first) and likeness(first, self._last_rows()) > 0
+        return is_a_sum and len(_full_rows(band)) == 1
 
 
 def sections(rows: list[Row]) -> Iterator[list[Row]]:
     """Each is a table with the titles that touch it, or rows of one cell that are in no table."""
     table: _OpenTable | None = None
     waiting: list[list[Row]] = []  # the labels of a group if the table goes on, or else notes
-    for gap, band in _bands(rows):
+    for gap, band in bands(rows):
         has_full_rows = any(len(row) > 1 for row in band)
-        if table and gap <= TALLEST_SPACER:
+        if table and (gap <= TALLEST_SPACER or table.is_summed_up_in(band)):
             if table.goes_on_in(band) if has_full_rows else _is_a_total(band, table):
                 table.add([row for each in [*waiting, band] for row in each])
                 waiting = []
@@ -77,22 +102,15 @@ def sections(rows: list[Row]) -> Iterator[list[Row]]:
     yield from [table.rows, *waiting] if table else []
 
 
-def _bands(rows: list[Row]) -> Iterator[tuple[int, list[Row]]]:
-    """Rows that touch, after the number of blank rows above them."""
-    band: list[Row] = []
-    gap = bottom = 0
-    for row in rows:
-        if band and row[0].row > bottom + 1:
-            yield gap, band
-            gap, band = row[0].row - bottom - 1, []
-        band.append(row)
-        bottom = max(bottom, *(cell.last_row for cell in row))
-    if band:
-        yield gap, band
-
-
 def _full_rows(rows: list[Row]) -> list[Row]:
     return [row for row in rows if len(row) > 1]
+
+
+def _labels_groups(labels: Row, header: Row) -> bool:
+    """Whether each of the labels heads several columns of a header that is set off from them."""
+    is_inside = header[0].column < labels[0].column and labels[-1].column <= header[-1].column
+    are_wide = all(cell.last_column > cell.column for cell in labels) or has_repeats(header)
+    return is_inside and are_wide and not has_amount([*labels, *header])
 
 
 def _is_a_total(band: list[Row], table: _OpenTable) -> bool:

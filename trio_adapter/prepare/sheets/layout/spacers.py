@@ -5,11 +5,18 @@ from bisect import bisect_right
 from collections import Counter
 from itertools import pairwise
 
-from trio_adapter.prepare.sheets.layout.kinds import SAMPLE_ROWS, has_amount, kind_of
+from trio_adapter.prepare.sheets.layout.kinds import (
+    SAMPLE_ROWS,
+    has_amount,
+    has_repeats,
+    is_a_prompt,
+    kind_of,
+)
 from trio_adapter.prepare.sheets.model import Cell, Kind, Row
 
 WIDEST_SPACER = 2  # columns
 _ALIKE_BY_CHANCE = 5  # Two tables of so few rows may well have just as many.
+_LONGEST_TWINS = 15  # So may two with figures for each month, and a total.
 
 
 def side_by_side(rows: list[Row]) -> list[list[Row]]:
@@ -64,6 +71,9 @@ def _continues(left: list[Row], right: list[Row]) -> bool:
     if 2 * shared < len(own) or not starts_in_time:
         return False
 
+    if all(is_a_prompt(row[0]) for row in right):
+        return True  # A form is read line by line.
+
     column = min(row[0].column for row in right)
     is_one_column = all(len(row) == 1 and row[0].column == column for row in right)
     if not is_one_column and left[0][0].text == right[0][0].text and left[0][0].kind is Kind.WORDS:
@@ -76,11 +86,16 @@ def _continues(left: list[Row], right: list[Row]) -> bool:
         return True
 
     # It has labels of its own. But the left side may be nothing more than labels for the same rows.
+    if is_one_column and own <= labelled and min(own) == min(labelled):
+        # A column of remarks has gaps, or one for each row. A list of its own would just end.
+        return len(own) > 2 and (own == labelled or sorted(own) != sorted(labelled)[: len(own)])
     if own != labelled:
         return False
     if has_names and all(len(row) == 1 for row in left):
         return True
-    return len(own) > _ALIKE_BY_CHANCE and _has_amounts(right) and not _has_amounts(left)
+    if not (_has_amounts(left) and _has_amounts(right)):
+        return len(own) > _ALIKE_BY_CHANCE
+    return len(own) > _LONGEST_TWINS and not has_repeats(left[0] + right[0])
 
 
 def _body(rows: list[Row]) -> list[Row]:

@@ -16,7 +16,16 @@ from tests.prepare.office_files import (
     workbook_with_text_boxes,
 )
 from tests.prepare.packages import edited
-from tests.prepare.sheets.books import C, Sheet, add_sheet, odf_content, ods_cell, ods_of, written
+from tests.prepare.sheets.books import (
+    C,
+    Sheet,
+    add_sheet,
+    odf_content,
+    ods_cell,
+    ods_of,
+    written,
+    xlsx,
+)
 from trio_adapter.causes.notices import Lack
 
 ROWS = [["Port", None, "Tons"], ["Oban", None, 5], ["Wick", None, 6], ["Mull", None, C(7, "00")]]
@@ -59,6 +68,23 @@ def test_a_sheets_smartart_is_indexed_and_its_newer_chart_is_told(both):
     assert (diagram.lines[2:], diagram.warnings) == (["Mate", "Cook"], [])
     chart = both.index(with_part(book, DRAWING, "chartEx", "chart.xml", b"<a/>"), "a.xlsx")
     assert chart.warnings == [Lack.DRAWINGS.value]
+
+
+def test_a_forms_checkboxes_stay_with_their_questions(both):
+    def box(label, row, column, is_ticked=False, style=""):
+        anchor = f"<x:Anchor>{column}, 4, {row - 1}, 18, {column + 1}, 9, {row + 1}, 1</x:Anchor>"
+        return (
+            f'<v:shape style="{style}"><v:textbox><div><font>{label}<br></font></div></v:textbox>'
+            f'<x:ClientData ObjectType="Checkbox">{anchor}{"<x:Checked>1</x:Checked>" * is_ticked}'
+            "</x:ClientData></v:shape>"
+        )
+
+    boxes = [box("Yes", 1, 1, is_ticked=True), box("No", 1, 2), box("", 2, 0, is_ticked=True)]
+    boxes += [box("Unseen", 2, 1, style="visibility: hidden"), box("Unseen", 3, 1)]
+    drawing = f'<xml xmlns:v="v" xmlns:x="x">{"".join(boxes)}</xml>'.encode()
+    book = xlsx(Sheet([["Ask", "A", "B"], ["Insured?"], ["Fire"], ["Old"]], hidden_rows={3}))
+    book = with_part(book, "xl/worksheets/sheet1.xml", "vmlDrawing", "boxes.vml", drawing)
+    assert both.index(book, "a.xlsx").lines[1:] == ["[Ask|A|B] [Insured?|☒ Yes|☐ No] [☒ Fire||]"]
 
 
 def charted(book, source="Data", **hiding):

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.prepare.packages import edited
 from tests.prepare.sheets import libreoffice
 from tests.prepare.sheets.books import C, Sheet, written, xlsx
+from tests.prepare.sheets.reading import summary_of
 from trio_adapter.prepare.sheets.formats.showing import NumberFormat
 
 MARCH_9 = 45725  # of 2025
@@ -45,6 +47,9 @@ CASES = {
         (482400, '#,##0,"k"', "482k"),
         (1250000, '[>=1000000]0.00,,"M";[>=1000]0,"k";0', "1.25M"),
         (25, 'General "kg"', "25 kg"),
+        (1234.5, "#,##0.00 USD", "1,234.50 USD"),
+        (1234.5, "CHF 0.00", "CHF 1234.50"),
+        (25, "0 kg", "25 kg"),
         (2.675, "0.00", "2.68"),
         (12345, "0.00E+00", "1.23E+04"),
         (1.75, "# ?/?", "1 3/4"),
@@ -87,6 +92,8 @@ CASES = {
         (1234.5, "[DBNum1]0.00", "1234.5"),
         (MARCH_9, '[$-411]ggge"年"m"月"d"日"', "2025-03-09"),
         (MARCH_9, "[$-107041E]mmmm yyyy", "2025-03"),
+        (MARCH_9, "yyyy/m/d(aaa)", "2025-03-09"),
+        (MARCH_9, 'ggge"年"m"月"', "2025-03"),
         (-3, "yyyy-mm-dd", "-3"),
         (1e12, "yyyy-mm-dd", "1000000000000"),
     ],
@@ -119,6 +126,13 @@ def test_each_kind_of_cell_is_indexed_as_it_is_shown(both):
     ]
     [table] = both.index(xlsx(Sheet([["Is", cell] for cell, _ in cells])), "a.xlsx").tables
     assert table.rows == [["Is", text] for _, text in cells]
+
+
+@pytest.mark.parametrize(("charset", "shown"), [(134, "2025-03"), (128, "2025-03-09")])
+def test_a_format_that_is_a_month_in_china_is_a_day_in_japan(charset, shown):
+    book = edited(xlsx(Sheet([[C(MARCH_9, 17)]])), "xl/styles.xml", 'FmtId="17"', 'FmtId="57"')
+    book = edited(book, "xl/styles.xml", "</font>", f'<charset val="{charset}"/></font>')
+    assert summary_of(book, "xlsx")["indexed"] == f"# Data\n{shown}"
 
 
 def test_dates_may_count_from_1904(both):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.peers.stock_docling import convert
 from tests.prepare.packages import members_of
-from tests.prepare.sheets.books import C, Sheet, bold, ods, prepared, xlsx
+from tests.prepare.sheets.books import C, Sheet, add_sheet, bold, ods, prepared, written, xlsx
 from tests.prepare.sheets.reading import summary_of
 
 _ = None
@@ -314,6 +314,24 @@ def test_a_table_of_a_statistics_office_is_whole_under_its_header(both, make):
     assert (indexed.lines, indexed.warnings) == (["# Data", *lines], [])
     assert indexed.tables[0].table_header == [indexed.tables[0].rows[0]]
     assert len(convert(name, book).tables) > 5, "Docling may no longer need the repair"
+
+
+def test_a_label_that_is_centred_across_columns_heads_each():
+    def write(book):
+        rows = [["Port", "In", _, "Out"], [_, "Tons", "Value", "Kegs"], ["Oban", 1, 2, 3]]
+        centred = book.add_format({"align": "center_across"})
+        add_sheet(book, Sheet(rows)).write_row("B1", ["In", "", "Out"], centred)
+
+    assert "[Port|In Tons|In Value|Out Kegs]" in summary_of(written(write), "xlsx")["indexed"]
+
+
+def test_a_range_that_is_formatted_as_a_table_keeps_its_header():
+    def write(book):
+        sheet = add_sheet(book, Sheet([["Rate", 21]]))
+        columns = [{"header": "Boat"}, {"header": "Fee"}]
+        sheet.add_table("A2:B3", {"columns": columns, "data": [["Tern", 4]]})
+
+    assert summary_of(written(write), "xlsx")["table_headers"][1] == [["Boat", "Fee"]]
 
 
 def test_a_stray_wide_row_does_not_widen_a_long_table():

@@ -145,6 +145,23 @@ def test_raised_and_struck_text_never_joins_its_neighbour(both):
     assert both.index(written(write), "a.xlsx").tables[0].rows == [RUNS]
 
 
+def test_nor_does_a_first_piece_that_has_its_look_from_the_cell():
+    def write(book):
+        sheet, plain = book.add_worksheet(), book.add_format({"italic": True})
+        sheet.write_rich_string("A1", "1", plain, "2020", book.add_format({"font_script": 1}))
+        sheet.write_rich_string("B1", "30", plain, "45", book.add_format({"font_strikeout": True}))
+
+    assert summary_of(written(write), "xlsx")["indexed"].endswith("[<sup>1</sup>2020|30 45]")
+    styles = "".join(
+        f'<style:style style:name="{line}">'
+        f'<style:text-properties style:text-line-through-style="{line}"/></style:style>'
+        for line in ("solid", "none")
+    )
+    text = '<text:p>30<text:span text:style-name="none">45</text:span></text:p>'
+    book = ods_row(f'<table:table-cell table:style-name="solid">{text}</table:table-cell>', styles)
+    assert summary_of(book, "ods")["indexed"].endswith("30 45")
+
+
 def test_nor_does_it_in_an_ods_file():
     looks = [
         ("1998", "2", 'style:text-position="33% 58%"'),

@@ -16,7 +16,7 @@ from trio_adapter.prepare.office.package import Package
 from trio_adapter.prepare.sheets.excel.charts import Chart
 from trio_adapter.prepare.sheets.excel.hiding import YES
 from trio_adapter.prepare.sheets.excel.references import area_of
-from trio_adapter.prepare.sheets.excel.strings import read_string
+from trio_adapter.prepare.sheets.excel.strings import as_shown, read_string
 from trio_adapter.prepare.sheets.model import Block, Comment, Picture, Placed, Sheet, paragraph
 
 _ANCHORS = "twoCellAnchor", "oneCellAnchor", "absoluteAnchor"
@@ -77,4 +77,4 @@ def comments_in(root: Element) -> Iterator[Comment]:
         area, text = area_of(comment.get("ref")), find(comment, "text")
         if area and text is not None:
             author = authors.get(as_integer(comment.get("authorId")), "")
-            yield Comment(area.top, area.left, author, read_string(text)[0])
+            yield Comment(area.top, area.left, author, as_shown(read_string(text)))

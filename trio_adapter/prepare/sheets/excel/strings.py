@@ -1,37 +1,37 @@
 """The text of a shared string, of one that stands in its cell, or of a comment."""
 
 import re
+from typing import TypeAlias
 
 from trio_adapter.prepare.office.markup import Element, find
-from trio_adapter.prepare.sheets.excel.styles import is_on
+from trio_adapter.prepare.sheets.excel.styles import look_of
 from trio_adapter.prepare.sheets.runs import Look, Run, joined
+
+# Plain text, or its pieces. A piece without a font of its own has that of its cell.
+Stored: TypeAlias = str | list[tuple[str, Look | None]]
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
-def read_string(string: Element) -> tuple[str, bool]:
-    """And whether Docling reads it otherwise. Phonetic guides are left out."""
+def read_string(string: Element) -> Stored:
+    """Phonetic guides are left out."""
     if len(string) == 1 and len(string[0]) == 0:
-        stored = shown = string[0].text or ""
-    else:
-        runs = [Run(run.findtext("{*}t") or "", _look(run)) for run in string.iterfind("{*}r")]
-        runs.insert(0, Run(string.findtext("{*}t") or ""))
-        stored, shown = "".join(run.text for run in runs), joined(runs)
-    shown = unescaped(shown)
-    return shown, shown != stored
+        return str(string[0].text or "")
+    pieces = [
+        (run.findtext("{*}t") or "", None if (font := find(run, "rPr")) is None else look_of(font))
+        for run in string.iterfind("{*}r")
+    ]
+    plain = str(string.findtext("{*}t") or "")
+    return [(plain, None), *pieces] if pieces else plain
 
 
-def unescaped(text: str) -> str:
-    if "_x" not in text:
-        return text
-    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text).replace("\r\n", "\n")
+def as_shown(stored: Stored, of_cell: Look = "") -> str:
+    if not isinstance(stored, str):
+        stored = joined(Run(text, of_cell if look is None else look) for text, look in stored)
+    if "_x" not in stored:
+        return stored
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), stored).replace("\r\n", "\n")
 
 
-def _look(run: Element) -> Look:
-    position = find(run, "rPr/vertAlign")
-    match None if position is None else position.get("val"):
-        case "superscript":
-            return "sup"
-        case "subscript":
-            return "sub"
-    return "struck" if is_on(find(run, "rPr/strike")) else ""
+def as_docling_reads(stored: Stored) -> str:
+    return stored if isinstance(stored, str) else "".join(text for text, _ in stored)

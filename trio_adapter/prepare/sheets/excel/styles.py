@@ -1,11 +1,12 @@
-"""The number format and the weight of each cell style."""
+"""What each cell style says about how a value is shown."""
 
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from trio_adapter.prepare.office.markup import Element, as_integer, find
+from trio_adapter.prepare.office.markup import Element, as_integer, attribute, find
 from trio_adapter.prepare.sheets.formats.showing import ISO_DATE, ISO_TIME, NumberFormat
+from trio_adapter.prepare.sheets.runs import Look
 
 # The formats that a file refers to by number alone. Those whose order of day, month and year
 # depends on the reader's country are given in ISO's.
@@ -42,11 +43,22 @@ _BUILT_IN = {
     48: "##0.0E+0",
 }
 
+# Some mean a month or a time in East Asia, which the character set of the first font gives away.
+_MONTH, _JAPAN, _CHINA, _TAIWAN = "yyyy-mm", "128", "134", "136"
+_CHINESE_TIMES = {34: "h:mm", 55: "h:mm", 35: "h:mm:ss", 56: "h:mm:ss"}
+_REGIONAL = {
+    _JAPAN: dict.fromkeys([34, 52, 55], _MONTH),
+    _CHINA: dict.fromkeys([27, 36, 50, 52, 57], _MONTH) | _CHINESE_TIMES,
+    _TAIWAN: _CHINESE_TIMES,
+}
+
 
 class Style(NamedTuple):
     format: NumberFormat
     is_bold: bool = False
     is_general: bool = True
+    look: Look = ""
+    is_centred_across: bool = False  # the empty cells to its right, as if they were merged
 
 
 PLAIN = Style(NumberFormat("General"))
@@ -57,17 +69,32 @@ def is_on(switch: Element | None) -> bool:
     return switch is not None and switch.get("val") not in {"0", "false"}
 
 
+def look_of(font: Element | None) -> Look:
+    match attribute(find(font, "vertAlign"), "val"):
+        case "superscript":
+            return "sup"
+        case "subscript":
+            return "sub"
+    return "struck" if is_on(find(font, "strike")) else ""
+
+
 def styles_in(root: Element, day_zero: date) -> dict[str, Style]:
     """By the number with which a cell refers to each."""
-    codes = _BUILT_IN | {
-        as_integer(each.get("numFmtId")): each.get("formatCode", "")
-        for each in root.iterfind("{*}numFmts/{*}numFmt")
-    }
-    bold = {n for n, font in enumerate(root.iterfind("{*}fonts/{*}font")) if is_on(find(font, "b"))}
+    fonts = dict(enumerate(root.iterfind("{*}fonts/{*}font")))
+    codes = _BUILT_IN | _REGIONAL.get(attribute(find(fonts.get(0), "charset"), "val") or "", {})
+    for each in root.iterfind("{*}numFmts/{*}numFmt"):
+        codes[as_integer(each.get("numFmtId"))] = each.get("formatCode", "")
     format_of = cache(NumberFormat)
     styles = {}
     for number, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
         code = codes.get(as_integer(style.get("numFmtId")), "General")
-        is_bold = as_integer(style.get("fontId")) in bold
-        styles[str(number)] = Style(format_of(code, day_zero), is_bold, code.lower() == "general")
+        font = fonts.get(as_integer(style.get("fontId")))
+        alignment = attribute(find(style, "alignment"), "horizontal")
+        styles[str(number)] = Style(
+            format_of(code, day_zero),
+            is_bold=is_on(find(font, "b")),
+            is_general=code.lower() == "general",
+            look=look_of(font),
+            is_centred_across=alignment == "centerContinuous",
+        )
     return styles

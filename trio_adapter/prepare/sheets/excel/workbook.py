@@ -12,6 +12,7 @@ from trio_adapter.prepare.office.repairs import DANGLING_LINKS, DRAWN_LOOKS, Rep
 from trio_adapter.prepare.sheets import limits
 from trio_adapter.prepare.sheets.excel.cell_pictures import cell_pictures
 from trio_adapter.prepare.sheets.excel.cells import Shared, SheetReader
+from trio_adapter.prepare.sheets.excel.checkboxes import add_checkboxes
 from trio_adapter.prepare.sheets.excel.drawings import add_drawing, comments_in
 from trio_adapter.prepare.sheets.excel.hiding import YES
 from trio_adapter.prepare.sheets.excel.strings import read_string
@@ -64,6 +65,8 @@ def read_workbook(package: Package) -> Book | None:
     for sheet in sheets:
         for drawing in package.linked(shown[sheet.name], "drawing"):
             add_drawing(sheet, package, drawing, sheet_named)
+        for controls in package.linked(shown[sheet.name], "vmlDrawing"):
+            add_checkboxes(sheet, package.read(controls))
         for comments in package.linked(shown[sheet.name], "comments"):
             sheet.comments += comments_in(package.parse(comments))
     return Book(sheets, any(_holds_something(package, part) for part in hidden.values()))
@@ -72,15 +75,12 @@ def read_workbook(package: Package) -> Book | None:
 def _read_shared(package: Package, book: str) -> Shared:
     is_from_1904 = attribute(find(package.parse(book), "workbookPr"), "date1904") in YES
     day_zero = _DAY_ZERO_OF_MACS if is_from_1904 else DAY_ZERO
-    shared = Shared(day_zero, {}, [], set(), cell_pictures(package, book))
+    shared = Shared(day_zero, {}, [], cell_pictures(package, book))
     for part in package.linked(book, "styles"):
         shared.styles = styles_in(package.parse(part), day_zero)
     usual = package.names.get("xl/sharedstrings.xml")
     for part in package.linked(book, "sharedStrings") or filter(None, [usual]):
-        for text, is_misread in map(read_string, stream(package, part, "si")):
-            if is_misread:
-                shared.misread_strings.add(len(shared.strings))
-            shared.strings.append(text)
+        shared.strings += map(read_string, stream(package, part, "si"))
     return shared
 
 

@@ -2,10 +2,12 @@
 
 import re
 from datetime import date, timedelta
+from itertools import takewhile
 
 from trio_adapter.prepare.sheets.formats.tokens import NotUnderstoodError, literal
 
 _FIELD = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)]|am/pm|a/p", re.IGNORECASE)
+_OTHER_CALENDARS = set("abegABEG")  # such as an era, or a weekday in Japanese
 _SECONDS = {"h": 3600, "m": 60, "n": 60, "s": 1}  # Here "n" is a minute, and "m" a month.
 _NAMES = {"mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "y": "%y", "yy": "%y"}
 _DAY = 86_400
@@ -14,7 +16,11 @@ DAY_ZERO = date(1899, 12, 30)
 
 
 def is_date(tokens: list[str]) -> bool:
-    return any(map(_FIELD.fullmatch, tokens))
+    """Beside places for digits, letters are a unit that was not put in quotes: `0.00 USD`."""
+    before_a_point = takewhile(lambda token: token != ".", tokens)  # A second may have decimals.
+    if any(token in {"0", "#", "?"} or token.lower() == "general" for token in before_a_point):
+        return False
+    return any(_FIELD.fullmatch(token) or token in _OTHER_CALENDARS for token in tokens)
 
 
 class Dates:
@@ -25,7 +31,7 @@ class Dates:
         for token, following in zip(tokens, [*tokens[1:], ""], strict=True):
             if token == "0" and self._pieces and self._pieces[-1][0] == ".":
                 self._decimals += 1
-            elif token in {"0", "#", "?", "@"}:
+            elif token in {"0", "#", "?", "@"} or token in _OTHER_CALENDARS:
                 raise NotUnderstoodError
             elif _FIELD.fullmatch(token) or (token, following) == (".", "0"):
                 self._pieces.append((token.lower(), token))

@@ -81,10 +81,10 @@ class NumberFormat:
 
 
 def _plainest(sections: list[list[str]]) -> list[list[str]]:
-    letters = {token[0].lower() for token in sections[0]} if sections else set()
-    if letters & {"0", "#", "?"} and "s" not in letters:
+    if not sections or not is_date(sections[0]):
         return []
-    fields = [ISO_DATE if "d" in letters else "yyyy-mm"] if letters & {"y", "d"} else []
+    letters = {token[0].lower() for token in sections[0]}
+    fields = [ISO_DATE if "d" in letters else "yyyy-mm"] if letters & {"y", "e", "d"} else []
     fields += [ISO_TIME] if "h" in letters else []
     return sections_of(" ".join(fields)) if fields else []
 

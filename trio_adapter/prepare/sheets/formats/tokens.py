@@ -13,7 +13,6 @@ _TOKEN = re.compile(
 _HARMLESS_BRACKETS = re.compile(
     r"\[(black|blue|cyan|green|magenta|red|white|yellow|color ?\d+|[<>=].*)]", re.IGNORECASE
 )
-_OTHER_CALENDARS = set("bBeEgG")
 
 
 class NotUnderstoodError(Exception):
@@ -36,6 +35,6 @@ def literal(token: str) -> str:
         return token[2:-1].partition("-")[0]  # a currency's sign, and then a locale
     if _HARMLESS_BRACKETS.fullmatch(token):
         return ""
-    if token[0] == "[" or token in _OTHER_CALENDARS:
+    if token[0] == "[":
         raise NotUnderstoodError
     return {'"': token[1:-1], "\\": token[1:], "_": " ", "*": " "}.get(token[0], token)

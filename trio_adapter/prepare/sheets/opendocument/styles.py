@@ -34,8 +34,13 @@ class Styles:
         """Whether the reader's computer decides on the order of day, month and year."""
         return self.get(self.get(style, "data-style-name"), "automatic-order") == "true"
 
-    def look(self, style: str | None) -> Look:
-        position = self.get(style, "text-position").partition(" ")[0].rstrip("%")
+    def look(self, styles: list[str | None]) -> Look:
+        """Of text in those styles, from the innermost span's to its cell's."""
+        position, line = (
+            next(filter(None, (self.get(style, name) for style in styles)), "")
+            for name in ("text-position", "text-line-through-style")
+        )
+        position = position.partition(" ")[0].rstrip("%")
         if position.strip("0."):
             return "sub" if position.startswith(("sub", "-")) else "sup"
-        return "" if self.get(style, "text-line-through-style") in {"", "none"} else "struck"
+        return "" if line in {"", "none"} else "struck"

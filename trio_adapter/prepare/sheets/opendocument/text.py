@@ -7,28 +7,30 @@ from trio_adapter.prepare.office.markup import Element, attribute, name_of
 from trio_adapter.prepare.sheets.formats.general import general, with_stored_value
 from trio_adapter.prepare.sheets.model import Kind
 from trio_adapter.prepare.sheets.opendocument.styles import Styles
-from trio_adapter.prepare.sheets.runs import Look, Run, joined
+from trio_adapter.prepare.sheets.runs import Run, joined
 
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 _BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?(E[+-]\d+)?")
 
 
-def lines_of(owner: Element, styles: Styles) -> list[str]:
+def lines_of(owner: Element, styles: Styles, style: str | None = None) -> list[str]:
     paragraphs = owner.iterchildren("{*}p", "{*}h", "{*}list")
     lines = (
-        joined(_runs(each, styles, "")) if len(each) else each.text or "" for each in paragraphs
+        joined(_runs(each, styles, [style])) if len(each) else each.text or ""
+        for each in paragraphs
     )
     return [line.strip() for line in lines if line.strip()]
 
 
-def _runs(element: Element, styles: Styles, look: Look) -> Iterator[Run]:
+def _runs(element: Element, styles: Styles, around: list[str | None]) -> Iterator[Run]:
     name = name_of(element)
     if name == "span":
-        look = styles.look(attribute(element, "style-name")) or look
+        around = [attribute(element, "style-name"), *around]
+    look = styles.look(around)
     if name not in {"annotation", "frame"}:
         yield Run(_SPACES.get(name) or element.text or "", look)
         for child in element:
-            yield from _runs(child, styles, look)
+            yield from _runs(child, styles, around)
             yield Run(child.tail or (" " if name_of(child) == "list-item" else ""), look)
 
 

@@ -106,7 +106,7 @@ class _SheetReader:
             if columns and (len(element) or cell.keys() & {"value-type", "formula"}):
                 self._read_extras(element, cell, number, column)
                 style = cell.get("style-name") or self._default_style(row, column)
-                stored = "\n".join(lines_of(element, self._styles))
+                stored = "\n".join(lines_of(element, self._styles, style))
                 text, kind = shown(stored, cell, style, self._styles)
                 self.sheet.is_misread |= text != stored or any(map(len, element))
                 if text and name_of(element) == "table-cell":  # and not covered by a merged one

@@ -73,7 +73,7 @@ services:
       # A change of this makes LightRAG drop the results that it has cached.
       DOCLING_FORCE_OCR: ${DOCLING_FORCE_OCR:-false}
       # Each is your own value, or else that of compose-env, or else one that is safe.
-      DOCLING_ADDITIONAL_SUFFIXES: ${DOCLING_ADDITIONAL_SUFFIXES:-${LIGHTRAG_DOCLING_ADDITIONAL_SUFFIXES:-eml,msg,odt,ods,odp,docm,dotx,pptm,ppsx,potx,xlsm,htm,mht,mhtml,epub,csv,markdown,adoc,vtt,tif}}
+      DOCLING_ADDITIONAL_SUFFIXES: ${DOCLING_ADDITIONAL_SUFFIXES:-${LIGHTRAG_DOCLING_ADDITIONAL_SUFFIXES:-eml,msg,ics,odt,ods,odp,docm,dotx,dotm,pptm,ppsx,ppsm,potx,potm,xlsm,xltx,xltm,htm,mht,mhtml,epub,csv,markdown,qmd,rmd,adoc,asciidoc,vtt,tif,gif}}
       DOCLING_MAX_POLLS: ${DOCLING_MAX_POLLS:-${LIGHTRAG_DOCLING_MAX_POLLS:-17280}}
       MAX_PARALLEL_PARSE_DOCLING: ${MAX_PARALLEL_PARSE_DOCLING:-${LIGHTRAG_MAX_PARALLEL_PARSE_DOCLING:-${DOCLING_ADAPTER_MAX_JOBS:-2}}}
       MAX_UPLOAD_SIZE: ${MAX_UPLOAD_SIZE:-${LIGHTRAG_MAX_UPLOAD_SIZE:-104857600}}

@@ -3,6 +3,7 @@
 import pytest
 
 from tests import ROOT
+from tests.real import further_files
 from trio_adapter.commands.for_lightrag import FURTHER_SUFFIXES
 
 WORD = "Kittiwake"
@@ -33,6 +34,12 @@ ODD_FILES = {
 @pytest.mark.parametrize("name", ODD_FILES)
 def test_a_file_that_lightrag_alone_would_take_does_not_fail(both, name):
     assert WORD in both.index(ODD_FILES[name].encode(), name).text
+
+
+def test_the_local_docling_reads_each_further_kind_of_text(local):
+    for suffix, content in further_files.with_text().items():
+        indexed = local.index(content, f"sample.{suffix}")
+        assert (further_files.WORD in indexed.text, indexed.warnings) == (True, []), suffix
 
 
 def test_docling_knows_each_suffix_and_the_manual_names_it():

@@ -41,7 +41,7 @@ def test_lightrags_chunks_hold_what_a_reader_sees(road, tmp_path):
 
 
 def test_it_reads_each_suffix_that_lightrag_is_told_to_send(road):
-    files = further_files.by_suffix()
+    files = further_files.with_text() | further_files.pictures()
     assert files.keys() | further_files.WITHOUT_A_SAMPLE == set(FURTHER_SUFFIXES)
     for suffix, content in files.items():
         indexed = road.index(content, f"sample.{suffix}")

@@ -13,12 +13,14 @@ from trio_adapter.upstream.outages.decision import MOST_SENDINGS
 # Plain text, LaTeX, XML and JSON stay with LightRAG, since it takes any such file and Docling does
 # not. So does RTF, which needs LibreOffice, as do doc, xls and ppt.
 FURTHER_SUFFIXES = [
-    *["eml", "msg"],
+    *["eml", "msg", "ics"],
     *["odt", "ods", "odp"],
-    *["docm", "dotx", "pptm", "ppsx", "potx", "xlsm"],
+    *["docm", "dotx", "dotm"],
+    *["pptm", "ppsx", "ppsm", "potx", "potm"],
+    *["xlsm", "xltx", "xltm"],
     *["htm", "mht", "mhtml", "epub"],
-    *["csv", "markdown", "adoc", "vtt"],
-    "tif",
+    *["csv", "markdown", "qmd", "rmd", "adoc", "asciidoc", "vtt"],
+    *["tif", "gif"],
 ]
 POLL_SECONDS = 5
 

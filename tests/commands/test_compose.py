@@ -41,10 +41,14 @@ def compose_env(*arguments, **variables):
     return dict(line.split("=") for line in output.splitlines())
 
 
+@pytest.fixture(scope="module")
+def compose():
+    return find_compose()
+
+
 @pytest.fixture
-def config(tmp_path, need):
+def config(tmp_path, need, compose):
     """Resolves the file for .env.example plus some lines, renewed by `compose-env`."""
-    compose = find_compose()
     need(compose, "docker compose")
     shutil.copy(ROOT / "compose.yml", tmp_path)
 
@@ -52,7 +56,7 @@ def config(tmp_path, need):
         env_file = tmp_path / ".env"
         env_file.write_text(start + "".join(f"{line}\n" for line in [*SECRETS, *lines]))
         if renew:
-            renewed = run("compose-env", "--env-file", env_file).stdout
+            renewed = "".join(f"{name}={value}\n" for name, value in variables(env_file).items())
             env_file.write_text(env_file.read_text() + renewed)
         result = subprocess.run(
             [*compose, "config", "--format", "json"],
@@ -156,8 +160,8 @@ def test_an_empty_variable_that_is_needed_stops_compose_with_a_message(config, n
         ("LIGHTRAG_SOURCE=disabled", "LIGHTRAG_API_KEY"),
     ],
 )
-def test_a_key_that_nothing_uses_is_not_asked_for(config, line, key):
-    if subprocess.check_output([*find_compose(), "version", "--short"]).startswith(b"2."):
+def test_a_key_that_nothing_uses_is_not_asked_for(config, compose, line, key):
+    if subprocess.check_output([*compose, "version", "--short"]).startswith(b"2."):
         pytest.skip("Compose 2 always asks for the keys")
     assert config(line, f"{key}=")["lightrag"]["environment"][key] == ""
 

@@ -70,7 +70,9 @@ services:
       DOCLING_ENDPOINT: ${LIGHTRAG_DOCLING_ENDPOINT:-}
       # LightRAG refuses to start with a rule for Docling and no endpoint.
       LIGHTRAG_PARSER: ${LIGHTRAG_DOCLING_ENDPOINT:+${LIGHTRAG_PARSER:-*:docling-P}}
-      # A change of this makes LightRAG drop the results that it has cached.
+      # Its cache of results notices neither another Docling nor a newer adapter.
+      LIGHTRAG_FORCE_REPARSE_DOCLING: ${LIGHTRAG_FORCE_REPARSE_DOCLING:-true}
+      # LightRAG only records this with each result. The adapter's options above decide.
       DOCLING_FORCE_OCR: ${DOCLING_FORCE_OCR:-false}
       # Each is your own value, or else that of compose-env, or else one that is safe.
       DOCLING_ADDITIONAL_SUFFIXES: ${DOCLING_ADDITIONAL_SUFFIXES:-${LIGHTRAG_DOCLING_ADDITIONAL_SUFFIXES:-eml,msg,ics,odt,ods,odp,docm,dotx,dotm,pptm,ppsx,ppsm,potx,potm,xlsm,xltx,xltm,htm,mht,mhtml,epub,csv,markdown,qmd,rmd,adoc,asciidoc,vtt,tif,gif}}

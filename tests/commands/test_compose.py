@@ -236,6 +236,7 @@ def test_lightrag_gets_what_lightrag_env_would_give_it(config, tmp_path, source,
     assert settings.kind == kind
     for name, value in variables_for(settings, f"http://{ADAPTER}:8000").items():
         assert lightrag["environment"][name] == str(value)
+    assert lightrag["environment"]["LIGHTRAG_FORCE_REPARSE_DOCLING"] == "true"
     assert lightrag["image"].endswith(":v1.5.7")
 
 

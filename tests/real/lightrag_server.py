@@ -27,8 +27,8 @@ class LightRag(httpx.Client):
             self.post("/documents/upload", files={"file": file}).raise_for_status()
         eventually(lambda: self._is_idle() and self.documents().keys() >= files.keys(), 300)
 
-    def delete_document(self, name):
-        order = {"doc_ids": [self.documents()[name]["id"]], "delete_file": True}
+    def delete_document(self, name, with_file=True):
+        order = {"doc_ids": [self.documents()[name]["id"]], "delete_file": with_file}
         answer = self.request("DELETE", "/documents/delete_document", json=order)
         assert answer.json()["status"] == "deletion_started"
         eventually(self._is_idle)

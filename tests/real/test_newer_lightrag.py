@@ -35,6 +35,14 @@ def check_that_it_is_closed(lightrag):
         assert "access-control-allow-origin" not in foreign.headers
 
 
+def check_that_it_parses_anew(lightrag, adapter, name):
+    delivered = 'outcomes_total{cause="delivered"}'
+    before = adapter.metric(delivered)
+    lightrag.delete_document(name, with_file=False)  # which leaves the cached result too
+    lightrag.index({name: EARLIER_FILES[name]})
+    assert adapter.metric(delivered) == before + 1
+
+
 def repair(folder):
     """The manual's upgrade step."""
     python = PEERS / "lightrag-1.5.7/bin/python"
@@ -59,6 +67,7 @@ def test_what_the_older_one_stored_is_whole_and_can_be_deleted(start, tmp_path):
         for fact in FACTS:
             for mode in ("naive", "local", "global"):
                 assert fact in answer_about(newer, fact, mode)
+        check_that_it_parses_anew(newer, adapter, "ships.md")
         for name in EARLIER_FILES:
             newer.delete_document(name)
         assert newer.states().keys() == {"cargo.eml", "no-entities.md"}

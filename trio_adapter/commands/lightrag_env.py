@@ -23,6 +23,8 @@ def lines(env_file: Path | None) -> list[str]:
     variables = variables_for(settings, url_of(settings)) | {
         "DOCLING_POLL_INTERVAL_SECONDS": POLL_SECONDS,
         "LIGHTRAG_PARSER": "*:docling-P",
+        # Its cache of results notices neither another Docling nor a newer adapter.
+        "LIGHTRAG_FORCE_REPARSE_DOCLING": "true",
         "HOST": "127.0.0.1",
         "LIGHTRAG_API_KEY": _quoted(_key(env_file, settings)),
         # By default its chat routes need no key, and any web site may read its answers.

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from tests.local.scans.pages import column, scanned, sheet_of, typeset
 from trio_adapter.local.scans import reading
+from trio_adapter.local.scans.words import Word
 
 LINES = ["The ferry left at 06:45.", "It carried 4,318 crates."]
 DEJAVU = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")
@@ -54,11 +55,12 @@ def test_a_note_up_the_margin_is_read():
     [
         ["Мы получили 96 500 рублей 12 марта."],
         ["Товар|2023|2024|2025", "Стол|96 500|1 158 000|41 900", "Шкаф|7 250|348 000|125 700"],
+        ["КАССА 2 ЧЕК 4518", "12.03.2024 14:35", "САХАР|96.50", "СОК|120.00", "СУММА|216.50"],  # noqa: RUF001
         ["Chúng tôi đã nhận được khoản thanh toán của bạn.", "Báo cáo tài chính năm 2024"],
         ["Hai bên thống nhất trong vòng ba mươi ngày.", "Công ty cung cấp theo quy định."],
         ["Το υπόλοιπο του λογαριασμού είναι 962 ευρώ."],  # noqa: RUF001
     ],
-    ids=["Russian", "Russian figures", "Vietnamese", "Vietnamese with few marks", "Greek"],
+    ids=["Russian", "its figures", "its capitals", "Vietnamese", "with few marks", "Greek"],
 )
 def test_a_script_that_the_engine_lacks_gives_no_text(rows):
     assert reading.read(drawn(rows), math.inf) == reading.Reading()
@@ -68,6 +70,34 @@ def test_a_script_that_the_engine_lacks_gives_no_text(rows):
 def test_a_foreign_word_leaves_a_mark_and_no_false_word():
     rows = ["The parcel went to Шелехов by rail in the autumn.", *LINES]
     assert read(drawn(rows)) == ["The parcel went to […] by rail in the autumn.", *LINES]
+
+
+@needs_dejavu
+def test_an_unread_cell_keeps_its_place_and_a_speck_has_none():
+    sheet = drawn([*LINES, "Copper pipe|Шелехов|8.45", "Ball valve|25|14.20"])
+    ImageDraw.Draw(sheet).ellipse((800, 80, 820, 100), "black")
+    assert read(sheet)[:5] == [*LINES, "Copper pipe", "[…]", "8.45"]
+
+
+@needs_dejavu
+def test_the_signs_of_a_form_neither_spoil_it_nor_come_as_chinese():
+    rows = ["☐ Owner|☐ Tenant|☐ Agent", "■ Rent for the garage|| ✳", "✓ Paid in full|| ✳"]
+    words = " ".join(read(drawn(rows))).split()
+    wanted = "Owner Tenant Agent Rent for the garage Paid in full"
+    assert list(filter(str.isalnum, words)) == wanted.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "certainty", "is_read"),
+    [("386.9o", 0.8, False), ("386.90", 0.8, True), ("IO10", 0.95, True)],
+)
+def test_a_letter_that_could_be_a_digit_needs_full_certainty(text, certainty, is_read):
+    assert Word(text, certainty, 0, 1, follows_a_space=True).is_read == is_read
+
+
+def test_english_capitals_that_could_be_cyrillic_are_read():
+    rows = ["TYPE|MAX|TAX", "Pipe|96.50|11.58", "Valve|4.25|0.51", "Slate|1.10|0.13"]
+    assert "|".join(read(drawn(rows, VERA))) == "|".join(rows)
 
 
 def test_a_table_of_nothing_but_figures_is_read():

@@ -71,6 +71,8 @@ def read_line(strip: Pixels) -> list[Character]:
             surest = max(run, key=certainties.__getitem__)
             place = (surest + 0.5) / len(steps) * padded_width / height
             text = reader.postprocess_op.character[class_]
+            if unicodedata.category(text[0]) == "Nl":  # No one searches for "III" as one sign.
+                text = unicodedata.normalize("NFKC", text)
             characters.append(Character(text, float(certainties[surest]), place))
     return characters
 

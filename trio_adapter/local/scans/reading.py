@@ -64,8 +64,8 @@ class _Reader:
         return [
             phrase
             for strip, words in zip(level, self._lines(level, angle), strict=True)
-            if legibility.is_a_legible_line(words)
-            for phrase in phrases_in(strip.along(angle), words, centre, angle)
+            if (believed := legibility.believed(words))
+            for phrase in phrases_in(strip.along(angle), believed, centre, angle)
         ]
 
     def _lines(self, level: list[Strip], angle: float) -> list[list[Word]]:
@@ -73,7 +73,7 @@ class _Reader:
         new = [strip for strip in turned if strip not in self._known]
         lines = engine.in_parallel(self._words_in, new, self._deadline)
         self._known.update(zip(new, lines, strict=True))
-        return [self._known[strip] for strip in turned]
+        return legibility.without_stray_chinese([self._known[strip] for strip in turned])
 
     def _words_in(self, strip: Strip) -> list[Word]:
         pixels = strip.cut_from(self._sheet)

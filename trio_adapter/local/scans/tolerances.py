@@ -49,9 +49,11 @@ FAINTEST_SPACE = 0.08  # The engine is shy of spaces. Within a word, one got 0.0
 # Shares of the text that must be read
 LEAST_OF_A_LINE = 0.6  # In a worse line, the words that seem read are often false.
 LEAST_OF_A_SHEET = 0.8  # This leaves room for a stamp, a logo and a signature.
-LEAST_OF_THE_LABELS = 0.7  # which is all but the numbers, as those look alike in every script
+LEAST_OF_THE_LABELS = 0.7  # which is all but numbers, and words that look alike in other scripts
 MOST_HESITATION = 0.12  # of the words lack full certainty. Clean scans have 0.03, blurred ones 0.3.
 FEW_WORDS = 2  # may lack it on any sheet, such as two names on a receipt
+FEWEST_LOOK_ALIKES = 3  # words that may be Cyrillic make a sheet suspect. "MAX" and "TAX" do not.
+LONGEST_SPECK = 2  # in characters. Dust and punched holes are read as one or two.
 FEWEST_CHARACTERS = 4  # on a sheet. The engine sees one or two in many a photo.
 MOST_OF_ONE_CHARACTER = 0.8  # A fence is read as ones, and the boxes of a missing font as zeros.
 

@@ -4,6 +4,7 @@ The engine's certainty is not enough. It passes over letters that it does not kn
 quite sure of the rest. So ink that no character accounts for counts as a letter that was not read.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
@@ -18,6 +19,7 @@ from trio_adapter.local.scans.engine import Character, Pixels
 _UNREAD = "\ufffd"
 _DOTTED = "ij!?;"
 _VIETNAMESE = "\u01a0\u01a1\u01af\u01b0"  # O and U with a horn
+_LETTER_OR_DIGIT = re.compile(r"\d[OoIl]|[OoIl]\d")  # as in "386.9o"
 
 
 class Word(NamedTuple):
@@ -33,7 +35,17 @@ class Word(NamedTuple):
 
     @property
     def is_read(self) -> bool:
-        return self.certainty >= tolerances.LEAST_CERTAINTY
+        is_ambiguous = _LETTER_OR_DIGIT.search(self.text)
+        least = tolerances.FULL_CERTAINTY if is_ambiguous else tolerances.LEAST_CERTAINTY
+        return self.certainty >= least
+
+    @property
+    def is_chinese(self) -> bool:
+        """Or Japanese."""
+        return self.text.isalpha() and unicodedata.east_asian_width(self.text[0]) == "W"
+
+    def doubted(self) -> "Word":
+        return self._replace(certainty=0)
 
 
 class _Run(NamedTuple):

@@ -79,6 +79,20 @@ def on_a_box(ink, colour):
     return draw
 
 
+def outlined_in_white(canvas, *text):
+    with state(canvas):
+        canvas.setStrokeColor("white")
+        canvas.drawString(*text, mode=1)
+
+
+def cut_out(canvas, *text):
+    """Its clipping path has a hole where it stands."""
+    hole = " ".join(map(str, area(canvas, *text)))
+    with state(canvas):
+        canvas.addLiteral(f"0 0 612 792 re {hole} re W* n")
+        write(canvas, *text)
+
+
 def under_a_picture(canvas, *text):
     write(canvas, *text)
     canvas.drawImage(plain_picture("navy"), *area(canvas, *text))
@@ -134,6 +148,8 @@ HIDING = {
     "no ink": lambda canvas, *text: write(canvas, *text, mode=3),
     "transparent": transparent,
     "clipped": clipped_to((0, 0, 9, 9)),
+    "cut out": cut_out,
+    "outlined in white": outlined_in_white,
     "layer off": in_layer("Off"),
 }
 SHOWING = {

@@ -1,5 +1,7 @@
 """What must stay out of a PDF's text because it is not seen, and what must stay in."""
 
+import io
+
 import pikepdf
 import pytest
 from PIL import Image, ImageDraw
@@ -43,6 +45,101 @@ def test_an_annotation_covers_text_as_in_a_viewer(read, flags, is_seen):
         box = {"/Subtype": pikepdf.Name.Square, "/Rect": [97, 694, 150, 714], "/IC": [0, 0, 0]}
         pdf.pages[0].Annots = [pdf.make_indirect(box | {"/F": flags})]
     assert read(saved.getvalue()) == (("Paid: 84,500", []) if is_seen else ("Paid:", LEFT_OUT))
+
+
+@pytest.mark.parametrize("is_a_form", [False, True])
+@pytest.mark.parametrize(
+    ("colour", "ink", "label"),
+    [("black", "white", "REDACTED"), ("white", "black", "Ilse Berglund")],
+)
+def test_what_is_written_on_a_box_does_not_save_the_words_under_it(
+    read, colour, ink, label, is_a_form
+):
+    def page(canvas):
+        write(canvas, 72, 700, SENTENCE)
+        x, *rest = place_of("Ilse Varnholt", canvas)
+        if is_a_form:
+            canvas.beginForm("label")
+            canvas.setFont(*canvases.FONT)
+        paint(canvas, (x, *rest), colour)
+        write(canvas, x, 700, label, ink)
+        if is_a_form:
+            canvas.endForm()
+            canvas.doForm("label")
+
+    text, warnings = read(page)
+    assert sorted(text.split()) == sorted(SENTENCE.replace("Ilse Varnholt", label).split())
+    assert warnings == LEFT_OUT
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("way", ["layer off", "white on white"])
+def test_hidden_text_is_told_from_the_text_in_its_place(read, way, order):
+    def page(canvas):
+        both = [(HIDING[way], "Die Miete ist 900 Euro."), (write, "The rent is 900 euros.")]
+        for draw, text in both[::order]:
+            draw(canvas, 72, 700, text)
+
+    text, _ = read(page)
+    # White letters that are drawn last leave marks in the black ones.
+    if (way, order) == ("white on white", -1):
+        assert "The rent is 900 euros." in text
+    else:
+        assert text == "The rent is 900 euros."
+
+
+def test_a_layer_that_is_off_stays_out_of_a_map(read):
+    def page(canvas):
+        canvas.drawImage(ImageReader(Image.effect_noise((80, 40), 60)), 60, 660, 200, 60)
+        canvases.in_layer("On")(canvas, 72, 700, "North quay")
+        canvases.in_layer("Off")(canvas, 72, 670, "Planned car park")
+
+    assert read(page) == ("North quay", LEFT_OUT)
+
+
+@pytest.mark.parametrize("way", ["white box", "white on white"])
+def test_a_letterhead_is_not_taken_for_a_scan(read, way):
+    def page(canvas):
+        canvas.drawImage(canvases.plain_picture("white"), 0, 0, 612, 792)
+        canvases.line_of(canvas, 700, (write, "Paid to"), (HIDING[way], "Ilse"), (write, "in May"))
+
+    assert read(page) == ("Paid to in May", LEFT_OUT)
+
+
+@pytest.mark.parametrize("by_glyph", [False, True])
+@pytest.mark.parametrize("shifts", [[0, 0], [0, 0.05, 0.1, 0.15], [0, 0.4]])
+def test_text_that_is_drawn_again_is_not_hidden_by_itself(read, shifts, by_glyph):
+    text = "Late fees fill 1100 bills"
+
+    def page(canvas):
+        paint(canvas, (60, 690, 300, 30), "yellow")
+        for at, part in enumerate(text if by_glyph else [text]):
+            for shift in shifts:
+                canvas.drawString(72 + canvas.stringWidth(text[:at]) + shift, 700, part)
+
+    assert read(page) == (text, [])
+
+
+def test_a_line_that_is_drawn_again_over_its_highlight_stays_whole(read):
+    def page(canvas):
+        write(canvas, 72, 700, SENTENCE)
+        paint(canvas, place_of("Ilse Varnholt", canvas), "yellow")
+        write(canvas, 72, 700, SENTENCE)
+
+    assert read(page)[0] == SENTENCE
+
+
+def test_a_black_box_on_a_photo_stays_on_it(local):
+    Image.new("RGB", (40, 40), "white").save(file := io.BytesIO(), "JPEG")
+
+    def page(canvas):
+        write(canvas, 72, 700, "The licence is shown below.")
+        canvas.drawImage(ImageReader(io.BytesIO(file.getvalue())), 72, 500, 100, 100)
+        paint(canvas, (82, 530, 40, 40), "black")
+
+    [picture] = (Image.open(io.BytesIO(p)) for p in local.index(drawn(page), "a.pdf").pictures)
+    row = [(x * picture.width // 4, picture.height // 2) for x in (1, 3)]
+    assert (picture.format, [*map(picture.convert("L").getpixel, row)]) == ("JPEG", [0, 255])
 
 
 @pytest.mark.parametrize("way", ["black box", "white on white", "clipped"])

@@ -46,10 +46,18 @@ def _drop_overlap(left: Run, right: Run) -> None:
         if is_left_out or not right.letters.startswith(shared):
             continue
         if _is_a_copy(right.box_of(0), left.box_of(start), len(shared)):
-            right.edits.update(dict.fromkeys(range(len(shared)), ""))
+            _hand_over(right, range(len(shared)), left, start)
             if len(shared) < len(right.letters):
                 right.box = replace(right.box, left=right.box_of(len(shared)).left)
             return
+
+
+def _hand_over(copy: Run, letters: range, kept: Run, start: int) -> None:
+    """A letter that is covered in one of the two is still seen in the other."""
+    for place, at in enumerate(letters, start):
+        if at not in copy.edits:
+            kept.edits.pop(place, None)
+        copy.edits[at] = ""
 
 
 def _drop_scattered(short: Run, long: Run) -> None:
@@ -57,7 +65,9 @@ def _drop_scattered(short: Run, long: Run) -> None:
 
     def is_in_the_long(word: range) -> bool:
         places = re.finditer(re.escape(short.letters[word.start : word.stop]), long.letters)
-        shown = (place.start() for place in places if long.edits.get(place.start()) != "")
+        shown = (
+            each.start() for each in places if long.edits.keys().isdisjoint(range(*each.span()))
+        )
         return any(_is_a_copy(short.box_of(word.start), long.box_of(at), len(word)) for at in shown)
 
     if all(map(is_in_the_long, short.words(_WORD))):

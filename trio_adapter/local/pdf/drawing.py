@@ -1,26 +1,29 @@
 """A page as a viewer draws it, by PDFium. Its boxes are placed as the parser places its cells."""
 
 import ctypes
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
 
+from trio_adapter.local.pdf import objects
 from trio_adapter.local.pdf.model import Box, Page, between
+from trio_adapter.local.pdf.objects import Drawn
 from trio_adapter.local.pdf.tolerances import (
-    FAINTEST_INK,
+    FLATTEST_SHAPE,
     MOST_OBJECTS,
     MOST_PIXELS,
-    PALEST_INK,
+    SAME_EDGE,
     THICKEST_RULE,
 )
 
 Colour = tuple[int, int, int]
-_Object = Any  # PDFium's handle of something that is drawn
-_NO_INK = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
-_LAYER = "OC\0".encode("utf-16-le")
+_NEVER_COVERING = {raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP}
 
 
 class Annotation(NamedTuple):
@@ -34,6 +37,13 @@ class Glyph(NamedTuple):
     has_a_shape: bool  # A font that is neither in the file nor on this machine gives it none.
 
 
+class Letter(NamedTuple):
+    text: str
+    turn: int  # among the page's texts, of the one that it is in
+    origin: tuple[float, float]
+    ink: Box
+
+
 class Drawing:
     def __init__(self, drawn: pypdfium2.PdfPage, page: Page) -> None:
         self._drawn = drawn
@@ -45,11 +55,15 @@ class Drawing:
         self._unit = page.width / self._frame.width
         self.area = self._placed(between(*shown))
         self._annotations = list(self._read_annotations())
+        self._overlays = [
+            each for each in self._annotations if each.is_shown and each.kind not in _NEVER_COVERING
+        ]
+        self.texts: list[Drawn] = []
         self.shapes: list[Box] = []
-        self.has_text_outside = False
-        self._covers = [each.box for each in self._annotations if each.kind != raw.FPDF_ANNOT_LINK]
-        self._gives_cause = raw.FPDFPage_CountObjects(drawn) > MOST_OBJECTS
-        self._text: pypdfium2.PdfTextPage | None = None
+        self._images: list[tuple[Drawn, int]] = []  # and the number of texts before each
+        self._black_boxes = [a.box for a in self._overlays if a.kind != raw.FPDF_ANNOT_WIDGET]
+        self._covers = [each.box for each in self._overlays]
+        self._gives_cause = False
         self._examine()
 
     @property
@@ -61,6 +75,31 @@ class Drawing:
         fields = (each for each in self._annotations if each.kind == raw.FPDF_ANNOT_WIDGET)
         return [each.box for each in fields if not each.is_shown]
 
+    @property
+    def has_text_outside(self) -> bool:
+        paper = Box(*self._drawn.get_bbox())
+        return any(
+            max(paper.left - box.left, box.right - paper.right) > box.height + SAME_EDGE
+            or not paper.meets(box)
+            for box in (text.box for text in self.texts if text.box.width)
+        )
+
+    @cached_property
+    def possible_scans(self) -> list[Box]:
+        """Not the backgrounds, on which text is drawn later and in ink."""
+        is_inkless = any(map(objects.has_no_ink, self.texts))
+        return [
+            self._placed(image.box)
+            for image, turn in self._images
+            if is_inkless or any(image.box.meets(text.box) for text in self.texts[:turn])
+        ]
+
+    def may_black_out(self, picture: Box) -> bool:
+        return any(picture.holds(*box.centre) for box in self._black_boxes)
+
+    def is_under_an_annotation(self, text: Drawn) -> bool:
+        return any(each.box.meets(self._placed(text.box)) for each in self._overlays)
+
     def may_hide(self, boxes: list[Box]) -> bool:
         """Whether anything is drawn in a way, or at a place, that could hide text in the boxes."""
         if self._gives_cause or len(self._covers) > MOST_OBJECTS:
@@ -70,18 +109,42 @@ class Drawing:
     def rendered(self, box: Box, scale: float) -> pypdfium2.PdfBitmap:
         scale = min(scale, MOST_PIXELS / max(box.width, box.height)) * self._unit
         area = self.area
-        margins = box.left - area.left, box.bottom - area.bottom
-        margins += area.right - box.right, area.top - box.top
-        crop = [max(margin, 0) / self._unit for margin in margins]
+        left, bottom = box.left - area.left, box.bottom - area.bottom
+        right, top = area.right - box.right, area.top - box.top
+        crop = [max(margin, 0) / self._unit for margin in (left, bottom, right, top)]
         return self._drawn.render(scale, crop=crop, rev_byteorder=True)
 
-    def take_text_away(self) -> None:
-        for each in self._drawn.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
-            raw.FPDFPageObj_SetIsActive(each, False)
+    @contextmanager
+    def without(self, turns: Iterable[int]) -> Iterator[None]:
+        """Meanwhile those of its texts are not rendered."""
+        handles = [self.texts[turn].handle for turn in turns]
+        for handle in handles:
+            raw.FPDFPageObj_SetIsActive(handle, False)
+        try:
+            yield
+        finally:
+            for handle in handles:
+                raw.FPDFPageObj_SetIsActive(handle, True)
+
+    def letters_of(self, turns: Collection[int]) -> Iterator[Letter]:
+        """Of those of its texts, but for the letters that have no shape."""
+        turn_at = {ctypes.addressof(self.texts[turn].handle.contents): turn for turn in turns}
+        x, y = ctypes.c_double(), ctypes.c_double()
+        for at in range(self._text.count_chars() if turns else 0):
+            text = raw.FPDFText_GetTextObject(self._text, at)
+            if not text or (turn := turn_at.get(ctypes.addressof(text.contents))) is None:
+                continue
+            ink, code = (
+                between(*self._text.get_charbox(at)),
+                raw.FPDFText_GetUnicode(self._text, at),
+            )
+            if objects.thickness_of(ink) > FLATTEST_SHAPE and code <= sys.maxunicode:
+                raw.FPDFText_GetCharOrigin(self._text, at, x, y)
+                origin = self._placed(Box(x.value, y.value, x.value, y.value)).centre
+                yield Letter(chr(code), turn, origin, self._placed(ink))
 
     def glyph_at(self, x: float, y: float, reach: float = 0) -> Glyph | None:
         """The one whose ink would surround the point, or else the nearest within reach."""
-        self._text = self._text or self._drawn.get_textpage()
         x, y = self._frame.left + x / self._unit, self._frame.bottom + y / self._unit
         point = Box(x, y, x, y, self._angle).turned_to(0)
         at = raw.FPDFText_GetCharIndexAtPos(self._text, point.left, point.top, 2 * reach, 2 * reach)
@@ -93,28 +156,31 @@ class Drawing:
             or raw.FPDFFont_GetBaseFontName(font, None, 0) <= 1  # Its glyphs are drawings.
             or bool(raw.FPDFFont_GetGlyphPath(font, letter, 1))
         )
-        red, green, blue, _ = _fill_of(text)
+        red, green, blue, _ = objects.fill_of(text)
         return Glyph((red, green, blue), has_a_shape)
 
+    @cached_property
+    def _text(self) -> pypdfium2.PdfTextPage:
+        return self._drawn.get_textpage()
+
     def _examine(self) -> None:
-        page, shown = self._drawn.raw, Box(*self._drawn.get_bbox())
-        x0, y0, x1, y1 = (ctypes.c_float() for _ in range(4))
-        texts: list[Box] = []
-        for number in range(raw.FPDFPage_CountObjects(page)):
-            each = raw.FPDFPage_GetObject(page, number)
-            kind = raw.FPDFPageObj_GetType(each)
-            raw.FPDFPageObj_GetBounds(each, x0, y0, x1, y1)
-            box = Box(x0.value, y0.value, x1.value, y1.value)
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                texts.append(box)
-                self._gives_cause = self._gives_cause or _may_leave_no_ink(each)
-            elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self.shapes.append(self._placed(box))
-                if not self._gives_cause and _may_cover(each, box, texts):
-                    self._covers.append(self.shapes[-1])
-            elif min(box.width, box.height) > THICKEST_RULE:
-                self._covers.append(self._placed(box))
-        self.has_text_outside = any(box.width and not shown.meets(box) for box in texts)
+        for count, each in enumerate(objects.on_page(self._drawn.raw)):
+            self._gives_cause = self._gives_cause or count > MOST_OBJECTS
+            if each.kind == objects.TEXT:
+                self.texts.append(each)
+                self._gives_cause = self._gives_cause or objects.may_leave_no_ink(each)
+                continue
+            box = self._placed(each.box)
+            if each.kind == objects.PATH:
+                self.shapes.append(box)
+                if not self._gives_cause and objects.may_cover(each, self.texts):
+                    self._covers.append(box)
+                if self._images and objects.is_a_black_box(each):
+                    self._black_boxes.append(box)
+            elif objects.thickness_of(box) > THICKEST_RULE:
+                self._covers.append(box)
+            if each.kind == objects.IMAGE:
+                self._images.append((each, len(self.texts)))
 
     def _read_annotations(self) -> Iterator[Annotation]:
         for number in range(raw.FPDFPage_GetAnnotCount(self._drawn)):
@@ -131,40 +197,3 @@ class Drawing:
         x, y, unit = self._frame.left, self._frame.bottom, self._unit
         left, right = (box.left - x) * unit, (box.right - x) * unit
         return Box(left, (box.bottom - y) * unit, right, (box.top - y) * unit)
-
-
-def _may_cover(path: _Object, box: Box, earlier_texts: list[Box]) -> bool:
-    if min(box.width, box.height) <= THICKEST_RULE:
-        return False
-    fill, stroke, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
-    raw.FPDFPath_GetDrawMode(path, fill, stroke)
-    raw.FPDFPageObj_GetStrokeWidth(path, width)
-    if stroke.value and width.value > THICKEST_RULE:
-        return True
-    # Text that is drawn later can be lost only in its own colour, and pale text is a cause anyway.
-    is_pale = min(_fill_of(path)[:3]) > PALEST_INK
-    return bool(fill.value) and (not is_pale or any(map(box.meets, earlier_texts)))
-
-
-def _may_leave_no_ink(text: _Object) -> bool:
-    *colour, opacity = _fill_of(text)
-    return (
-        min(colour) > PALEST_INK
-        or opacity < FAINTEST_INK
-        or raw.FPDFTextObj_GetTextRenderMode(text) in _NO_INK
-        or any(_is_a_layer(text, mark) for mark in range(raw.FPDFPageObj_CountMarks(text)))
-    )
-
-
-def _fill_of(drawn: _Object) -> list[int]:
-    parts = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
-    raw.FPDFPageObj_GetFillColor(drawn, *parts)
-    return [part.value for part in parts]
-
-
-def _is_a_layer(text: _Object, mark: int) -> bool:
-    name = (ctypes.c_ushort * (len(_LAYER) // 2))()
-    raw.FPDFPageObjMark_GetName(
-        raw.FPDFPageObj_GetMark(text, mark), name, len(_LAYER), ctypes.c_ulong()
-    )
-    return bytes(name) == _LAYER

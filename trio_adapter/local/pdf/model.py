@@ -138,6 +138,7 @@ class Page:
     width: float = 0
     height: float = 0
     pictures: list[Box] = field(default_factory=list)
+    blacked_out: set[int] = field(default_factory=set)  # those of them with a box drawn on top
     rendering: ImageRef | None = None  # of a scan, which is then the page's one picture
     is_scanned: bool = False
     rules: list[Box] = field(default_factory=list)  # around each line or shape that is drawn

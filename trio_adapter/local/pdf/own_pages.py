@@ -23,7 +23,7 @@ def of(content: bytes) -> bytes | None:
     """None if the file is best read as it is."""
     try:
         with pikepdf.open(io.BytesIO(content), inherit_page_attributes=False) as pdf:
-            pages = [page.obj for page in pdf.pages]
+            pages: list[Object] = [page.obj for page in pdf.pages]
             inherited = [_inherit(page, key) for page in pages for key in ("/CropBox", "/Rotate")]
             shares = _share_many_resources(pages)
             if not shares and not any(inherited):

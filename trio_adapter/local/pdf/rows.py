@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.gutters import Rules

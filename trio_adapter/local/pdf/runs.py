@@ -20,7 +20,7 @@ _PLAIN = dict.fromkeys([0, 0xFFFE, 0xFFFF], "\ufffd") | {
 }
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Run:
     """Letters are counted without the spaces, most of which the parser has put in."""
 

@@ -2,7 +2,8 @@
 
 A letter that shows leaves ink on its ground. So where the rendered page is one shade in a letter's
 place, the letter is hidden, be it covered, white on white, or in a layer that is off. Only what
-is clipped away is known without rendering. If in doubt, the text stays.
+is clipped away is known without rendering, and `overlaps` judges the letters in whose place
+something else shows. If in doubt, the text stays.
 """
 
 import re
@@ -13,7 +14,7 @@ from itertools import groupby
 
 from docling_core.types.doc.page import PdfCellRenderingMode
 
-from trio_adapter.local.pdf import scripts
+from trio_adapter.local.pdf import overlaps, scripts
 from trio_adapter.local.pdf.drawing import Colour, Drawing
 from trio_adapter.local.pdf.model import Box, Page
 from trio_adapter.local.pdf.readability import says_nothing
@@ -57,8 +58,12 @@ def leave_out_unseen(page: Page, runs: list[Run], drawing: Drawing) -> bool:
 class _Sight:
     def __init__(self, page: Page, runs: list[Run], drawing: Drawing) -> None:
         self._page, self._runs, self._drawing = page, runs, drawing
-        has_cause = runs and drawing.may_hide([run.box.turned_to(0) for run in runs])
-        self._view = View(drawing) if has_cause else None
+        self._view: View | None = None
+        self._overlaid: dict[Run, dict[int, Colour]] = {}
+        if runs and drawing.may_hide([run.box.turned_to(0) for run in runs]):
+            self._view = View(drawing)
+            hidden = overlaps.hidden_letters(runs, drawing, self._view)
+            self._overlaid = dict(zip(runs, hidden, strict=True))
 
     def doubts_in(self, run: Run) -> set[int]:
         """A quick look at the whole run, which spares most letters a look of their own."""
@@ -68,7 +73,7 @@ class _Sight:
         if not self._view:
             return set()
         middle = len(letters) // 2
-        if run.box.angle or run.glyphs[middle].rendering_mode in _NO_INK:
+        if self._overlaid[run] or run.box.angle or run.glyphs[middle].rendering_mode in _NO_INK:
             return set(letters)
         typical = run.box_of(middle)
         core = replace(_core_of(typical), left=run.box.left, right=run.box.right)
@@ -117,6 +122,8 @@ class _Sight:
         if is_inkless and not is_from_ocr:
             return Look.INKLESS
         shade = self._shade_of(run, at)
+        if self._view and not (shade or is_from_ocr):
+            shade = self._overlaid[run].get(at)
         if shade and sum(shade) < 3 * DARK:
             return Look.BLACKED_OUT
         # OCR places its words only roughly, so some of them lie on bare paper.
@@ -153,10 +160,10 @@ class _Sight:
     def _may_be_from_ocr(self, box: Box, is_inkless: bool) -> bool:
         """OCR writes without ink on a picture or on outlines of letters, or under the scan."""
         box, smallest = box.turned_to(0), SMALLEST_SCAN * self._page.width * self._page.height
-        pictures = [each for each in self._page.pictures if each.meets(box)]
         if is_inkless:
-            return bool(pictures) or self._says_nothing_in_ink
-        return any(each.width * each.height > smallest for each in pictures)
+            return any(map(box.meets, self._page.pictures)) or self._says_nothing_in_ink
+        scans = filter(box.meets, self._drawing.possible_scans)
+        return any(each.width * each.height > smallest for each in scans)
 
     @cached_property
     def _says_nothing_in_ink(self) -> bool:

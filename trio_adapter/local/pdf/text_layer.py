@@ -16,6 +16,7 @@ def read(source: Source, number: int) -> tuple[Page, list[Piece]]:
         # The parser itself leaves out what lies beyond the page.
         if sight.leave_out_unseen(page, runs, drawing) or drawing.has_text_outside:
             page.lacks.add(Lack.UNSEEN_TEXT)
+        page.blacked_out = {n for n, box in enumerate(page.pictures) if drawing.may_black_out(box)}
         if drawing.has_attachments:
             page.lacks.add(Lack.ATTACHMENTS)
     copies.drop(runs)

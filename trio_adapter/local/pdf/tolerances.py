@@ -36,8 +36,13 @@ CORE_HEIGHT = 0.5  # of a letter's box. Every letter has ink there, and a tight 
 CORE_WIDTH = 0.7  # of a letter's box, whose edges its neighbours may touch
 NARROWEST_CORE = 0.4  # of its height, so that the stem of an "l" does not fill it
 SHORTEST_BLANK = 0.8  # heights of a line. A space is shorter, and two hidden letters are longer.
+FLATTEST_SHAPE = 0.1  # A glyph with less to it is a space, or in a font that is missing.
+LARGEST_LABEL = 3  # times the text that it lies on. A watermark is larger, and hides nothing.
+MOST_TEXTS_IN_A_PILE = 3  # that are told apart, as each costs a rendering
+SAME_ORIGIN = 0.5  # by which the parser and PDFium may differ on where a letter starts
 SMALLEST_SCAN = 1 / 4  # of its page. Text within a larger picture may be what OCR read in it.
 SMALLEST_PICTURE = 6  # A thinner bitmap that the parser cannot decode is a rule or a glyph.
+JPEG_QUALITY = 90  # for a photo that is rendered, at which it shows no new loss
 PICTURE_DPI = 200  # for bitmaps that are rendered, which keeps a drawing's labels legible
 
 # Pages that need OCR

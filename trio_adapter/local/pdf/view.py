@@ -21,15 +21,26 @@ class View:
 
     def shade_of(self, box: Box) -> Colour | None:
         """None unless all of the box is one shade."""
-        pixels = self._within(box).reshape(-1, 3)
+        pixels = self.within(box).reshape(-1, 3)
         if not pixels.size or not _are_alike(pixels.min(0), pixels.max(0)):
             return None
         red, green, blue = pixels[0].tolist()
         return red, green, blue
 
+    def ground_if_same(self, other: "View", box: Box) -> Colour | None:
+        """The box's usual colour, if it looks the same in the other view."""
+        ours, theirs = self.within(box), other.within(box)
+        if (
+            not ours.size
+            or not _are_alike(numpy.minimum(ours, theirs), numpy.maximum(ours, theirs)).all()
+        ):
+            return None
+        red, green, blue = numpy.median(ours, axis=(0, 1)).astype(int).tolist()
+        return red, green, blue
+
     def blanks_in(self, box: Box, width: float) -> list[tuple[float, float]]:
         """From where to where, for at least that width, a level box is the same top to bottom."""
-        pixels, scale = self._within(box), self._scales[0]
+        pixels, scale = self.within(box), self._scales[0]
         if not pixels.size:
             return []
         columns = _are_alike(pixels.min(0), pixels.max(0)).tobytes()
@@ -37,7 +48,7 @@ class View:
         blanks = re.finditer(b"\1{%d,}" % max(width * scale, 1), columns)
         return [(left + blank.start() / scale, left + blank.end() / scale) for blank in blanks]
 
-    def _within(self, box: Box) -> Pixels:
+    def within(self, box: Box) -> Pixels:
         """At least three each way, so that the smallest print has both ink and paper."""
         box, area, (x_scale, y_scale) = box.turned_to(0), self._area, self._scales
         rows = _span((area.top - box.top) * y_scale, (area.top - box.bottom) * y_scale)

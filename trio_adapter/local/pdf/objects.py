@@ -1,0 +1,123 @@
+"""The things that PDFium draws on a page, and what each says about itself."""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pypdfium2 import PdfMatrix, raw
+
+from trio_adapter.local.pdf.model import Box
+from trio_adapter.local.pdf.tolerances import (
+    DARKEST_SHADE,
+    FAINTEST_INK,
+    PALEST_INK,
+    THICKEST_RULE,
+)
+
+Handle = Any  # PDFium's, of something that is drawn
+
+TEXT, PATH, IMAGE = raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE
+_FILLED = {raw.FPDF_TEXTRENDERMODE_FILL, raw.FPDF_TEXTRENDERMODE_FILL_STROKE}
+_NO_INK = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
+_LAYER = "OC\0".encode("utf-16-le")
+_SEGMENTS_OF_A_RECTANGLE = 5
+
+
+class Drawn(NamedTuple):
+    handle: Handle
+    kind: int
+    box: Box  # around its ink, in the file's own coordinates
+    is_in_a_layer: bool
+
+
+def on_page(page: Handle) -> Iterator[Drawn]:
+    """In the order of drawing. A form, which is a group of them, comes before its members."""
+    handles = (raw.FPDFPage_GetObject(page, n) for n in range(raw.FPDFPage_CountObjects(page)))
+    return _described(handles, None, is_in_a_layer=False)
+
+
+def _described(
+    handles: Iterator[Handle], matrix: PdfMatrix | None, is_in_a_layer: bool
+) -> Iterator[Drawn]:
+    x0, y0, x1, y1 = (ctypes.c_float() for _ in range(4))
+    for handle in handles:
+        raw.FPDFPageObj_GetBounds(handle, x0, y0, x1, y1)
+        edges = x0.value, y0.value, x1.value, y1.value
+        box = Box(*(matrix.on_rect(*edges) if matrix else edges))
+        kind = raw.FPDFPageObj_GetType(handle)
+        is_layered = is_in_a_layer or (kind != PATH and _is_marked_as_a_layer(handle))
+        yield Drawn(handle, kind, box, is_layered)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            raw.FPDFPageObj_GetMatrix(handle, own := raw.FS_MATRIX())
+            inner = PdfMatrix.from_raw(own).multiply(matrix or PdfMatrix())
+            yield from _described(_members_of(handle), inner, is_layered)
+
+
+def _members_of(form: Handle) -> Iterator[Handle]:
+    return (raw.FPDFFormObj_GetObject(form, n) for n in range(raw.FPDFFormObj_CountObjects(form)))
+
+
+def fill_of(handle: Handle) -> list[int]:
+    """Red, green, blue and opacity."""
+    parts = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFPageObj_GetFillColor(handle, *parts)
+    return [part.value for part in parts]
+
+
+def thickness_of(box: Box) -> float:
+    return min(box.width, box.height)
+
+
+def has_no_ink(text: Drawn) -> bool:
+    mode = raw.FPDFTextObj_GetTextRenderMode(text.handle)
+    return mode in _NO_INK or fill_of(text.handle)[3] < FAINTEST_INK
+
+
+def may_leave_no_ink(text: Drawn) -> bool:
+    *colour, opacity = fill_of(text.handle)
+    return (
+        text.is_in_a_layer
+        or min(colour) > PALEST_INK
+        or opacity < FAINTEST_INK
+        or raw.FPDFTextObj_GetTextRenderMode(text.handle) not in _FILLED
+        # PDFium forgets a clipping rectangle that holds all of the text.
+        or raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(text.handle)) > 0
+    )
+
+
+def may_cover(path: Drawn, earlier_texts: list[Drawn]) -> bool:
+    if thickness_of(path.box) <= THICKEST_RULE:
+        return False
+    is_filled, is_stroked = _painting_of(path)
+    raw.FPDFPageObj_GetStrokeWidth(path.handle, width := ctypes.c_float())
+    if is_stroked and width.value > THICKEST_RULE:
+        return True
+    # Text that is drawn later can be lost only in its own colour, and pale text is a cause anyway.
+    is_pale = min(fill_of(path.handle)[:3]) > PALEST_INK
+    return is_filled and (not is_pale or any(path.box.meets(text.box) for text in earlier_texts))
+
+
+def is_a_black_box(path: Drawn) -> bool:
+    *colour, opacity = fill_of(path.handle)
+    is_filled, _ = _painting_of(path)
+    return (
+        is_filled
+        and max(*colour, 255 - opacity) < DARKEST_SHADE
+        and thickness_of(path.box) > THICKEST_RULE
+        and raw.FPDFPath_CountSegments(path.handle) <= _SEGMENTS_OF_A_RECTANGLE
+    )
+
+
+def _painting_of(path: Drawn) -> tuple[bool, bool]:
+    raw.FPDFPath_GetDrawMode(path.handle, fill := ctypes.c_int(), stroke := ctypes.c_int())
+    return bool(fill.value), bool(stroke.value)
+
+
+def _is_marked_as_a_layer(handle: Handle) -> bool:
+    for number in range(raw.FPDFPageObj_CountMarks(handle)):
+        name = (ctypes.c_ushort * (len(_LAYER) // 2))()
+        mark = raw.FPDFPageObj_GetMark(handle, number)
+        raw.FPDFPageObjMark_GetName(mark, name, len(_LAYER), ctypes.c_ulong())
+        if bytes(name) == _LAYER:
+            return True
+    return False

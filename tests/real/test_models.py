@@ -1,4 +1,4 @@
-"""LightRAG, the adapter, and a docling-serve with a real model, started as the README says.
+"""LightRAG, the adapter, and a docling-serve with a real model, started as the manual says.
 
 The ports, the installation and LightRAG's language model are replaced. docling-serve is not.
 """
@@ -14,12 +14,12 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests import ROOT
 from tests.local.pdfs import Page, pdf_of
 from tests.peers.adapter import SUBMIT, Adapter, eventually, free_port
 from tests.peers.docling import Loopback
 from tests.real import language_model, pages_to_read
 from tests.real.programs import PEERS, running, wait_for_url
-from tests.real.test_readme import recipe
 from tests.real.test_stack import check_answers, lightrag_server
 from trio_adapter.causes import errors
 
@@ -29,12 +29,19 @@ INSTALLATION = r"python3 -m venv docling && docling/bin/pip install 'docling-ser
 CONVERTING = 'phase_duration_seconds_sum{phase="converting"}'
 
 
+def recipe():
+    """The lines for docling-serve and for the adapter, each with its setting for the model."""
+    manual = (ROOT / "docs/upstreams.md").read_text().partition("\n## Running docling-serve\n")[2]
+    start, settings = re.findall(r"```sh\n(.+?)```", manual, re.DOTALL)[:2]
+    preset, choice = settings.strip().rsplit("\n", 1)
+    start_docling, start_adapter = start.split("\n\n")
+    return f"{preset}\n{start_docling}", f"{choice}\n{start_adapter}"
+
+
 @contextmanager
 def full_docling(folder):
     port = str(free_port())
-    start_docling, start_adapter = (
-        lines.replace("5001", port) for lines in recipe("With a full Docling")
-    )
+    start_docling, start_adapter = (lines.replace("5001", port) for lines in recipe())
     start_docling, replaced = re.subn(INSTALLATION, "", start_docling)
     assert replaced
     (folder / "docling").symlink_to(PEERS / "docling-serve")

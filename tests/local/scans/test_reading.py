@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from tests.local.scans.pages import column, scanned, sheet_of, typeset
 from trio_adapter.local.scans import reading
+from trio_adapter.local.scans.phrases import Phrase, phrases_in
 from trio_adapter.local.scans.words import Word
 
 LINES = ["The ferry left at 06:45.", "It carried 4,318 crates."]
@@ -135,6 +136,20 @@ def test_columns_that_are_not_level_are_read_one_by_one_between_a_title_and_a_ta
     texts = [(200, 20, "Canal news"), *column(LEFT, 20, 55), *column(RIGHT, 186, 61), *table]
     sheet = scanned(typeset(texts, (370, 160)), skew=1)
     assert read(sheet) == ["Canal news", *LEFT, *RIGHT, "Locks", "14", "Bridges", "9"]
+
+
+def test_a_line_found_across_a_narrow_gutter_is_cut_there_and_a_stretched_one_is_not():
+    def at(left, middle, text):
+        return Phrase(text, left, left + 5 * len(text), middle, 10, 0)
+
+    lines = [
+        [at(0, 36, "coal from"), at(58, 36, "the hills"), at(115, 36, "boats now go")],
+        [at(0, 24, "and it paid them well")],
+        [at(115, 24, "to the old wharf")],
+        [at(115, 12, "in summer.")],
+    ]
+    texts = [phrase.text for phrase in phrases_in(lines)]
+    assert texts[:2] == ["coal from the hills", "boats now go"]
 
 
 def test_a_table_of_long_cells_is_read_by_rows():

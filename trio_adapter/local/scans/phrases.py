@@ -21,10 +21,10 @@ class Phrase(NamedTuple):
     angle: int  # of the text on the sheet, but for the skew: 0, 90, 180 or 270
 
 
-def phrases_in(
+def parts_of(
     strip: Strip, words: list[Word], centre: tuple[float, float], angle: float
 ) -> Iterator[Phrase]:
-    """`angle` is that of the sheet's text as a whole."""
+    """The line, cut at every gap that could be a gutter. `angle` is that of the whole sheet."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     for group in _between_gaps(words):
         start, end = group[0].start * strip.height, group[-1].end * strip.height
@@ -34,6 +34,21 @@ def phrases_in(
         half, size = (end - start) / 2, tolerances.FONT_SIZE * strip.height
         text, turn = legibility.text_of(group), round(angle / 90) % 4 * 90
         yield Phrase(text, along - half, along + half, middle, size, turn)
+
+
+def phrases_in(lines: list[list[Phrase]]) -> Iterator[Phrase]:
+    """Joins the parts of each line again, unless a gap is too wide or its neighbours share it."""
+    starts = [parts[0] for parts in lines]
+    for phrase, *rest in lines:
+        for part in rest:
+            is_far = part.left - phrase.right > tolerances.WIDEST_SPACE * part.size
+            if is_far or _starts_a_column(part, starts):
+                yield phrase
+                phrase = part
+            else:
+                text, middle = f"{phrase.text} {part.text}", (phrase.middle + part.middle) / 2
+                phrase = phrase._replace(text=text, right=part.right, middle=middle)
+        yield phrase
 
 
 def aligned(phrases: list[Phrase]) -> list[Phrase]:
@@ -47,10 +62,19 @@ def aligned(phrases: list[Phrase]) -> list[Phrase]:
     return result
 
 
+def _starts_a_column(part: Phrase, starts: list[Phrase]) -> bool:
+    in_line = sum(
+        abs(start.left - part.left) < tolerances.EDGE_ERROR * part.size
+        and abs(start.middle - part.middle) < tolerances.NEAR_LINES * part.size
+        for start in starts
+    )
+    return in_line >= tolerances.FEWEST_LINES
+
+
 def _between_gaps(words: list[Word]) -> Iterator[list[Word]]:
     group = words[:1]
     for last, word in pairwise(words):
-        if word.start - last.end > tolerances.WIDEST_SPACE:
+        if word.start - last.end > tolerances.NARROWEST_GUTTER * tolerances.FONT_SIZE:
             yield group
             group = []
         group.append(word)

@@ -6,7 +6,7 @@ from PIL import Image
 
 from trio_adapter.child.inside import give_back_memory
 from trio_adapter.local.scans import columns, engine, legibility, sheets, strips, tolerances
-from trio_adapter.local.scans.phrases import Phrase, aligned, phrases_in
+from trio_adapter.local.scans.phrases import Phrase, aligned, parts_of, phrases_in
 from trio_adapter.local.scans.strips import Strip
 from trio_adapter.local.scans.words import Word, words_in
 
@@ -61,12 +61,12 @@ class _Reader:
 
     def _phrases(self, level: list[Strip], angle: float) -> list[Phrase]:
         centre = self._sheet.width / 2, self._sheet.height / 2
-        return [
-            phrase
+        lines = [
+            list(parts_of(strip.along(angle), believed, centre, angle))
             for strip, words in zip(level, self._lines(level, angle), strict=True)
             if (believed := legibility.believed(words))
-            for phrase in phrases_in(strip.along(angle), believed, centre, angle)
         ]
+        return list(phrases_in(lines))
 
     def _lines(self, level: list[Strip], angle: float) -> list[list[Word]]:
         turned = [strip.along(angle) for strip in level]

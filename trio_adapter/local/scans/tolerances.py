@@ -25,7 +25,6 @@ FONT_SIZE = 0.8  # The engine leaves a margin round the letters.
 USUAL_LETTER = 0.4  # in width. A Chinese one is twice as wide.
 WIDEST_LETTER = 1.0  # from one to the next. Even "WM" is closer.
 NARROWEST_SPACE = 0.2  # that the engine has missed. In a blurred line, gaps tell nothing.
-WIDEST_SPACE = 1.2  # A wider gap parts two cells or columns, which the engine may have joined.
 LOWEST_LETTER, HIGHEST_LETTER = 0.25, 0.95  # Dots and dashes are lower, a table's rules higher.
 BEYOND_AN_ACCENT = 0.2  # No accent stands that far above its strip.
 LETTER_REACH = 0.33  # from a letter's ink to where the engine reports it. 0.26 has been seen.
@@ -60,6 +59,8 @@ MOST_OF_ONE_CHARACTER = 0.8  # A fence is read as ones, and the boxes of a missi
 # Columns. Lengths are in sizes of the font.
 SHORTEST_PROSE = 7  # for a line, which is some 16 letters. Most cells of a table are shorter.
 NARROWEST_GUTTER = 0.8  # as in a newspaper
+WIDEST_SPACE = 1.5  # A wider gap parts two cells or columns, which the engine may have joined.
+NEAR_LINES = 5  # above and below a narrower gap, which is four lines, show whether it is a gutter.
 WIDEST_PITCH = 2.6  # from line to line. A wider one parts columns from a title or a table.
 EDGE_ERROR = 0.45  # of a line, as the engine places it. An indent is twice as deep.
 NEIGHBOURS = 8  # phrases before it show its edges. A stretched line can come in several.

@@ -1,4 +1,4 @@
-"""Word files that once cost `local` far more than their size: many sections, and a gigabyte."""
+"""Files that can cost Docling far more than their size: many sections or lines, a gigabyte."""
 
 import io
 import zipfile
@@ -32,8 +32,8 @@ def _unpacking_to_a_gigabyte():
 
 
 def office(rig):
-    def seconds_for(content):
-        return median(wall_for(adapter.convert, content, "letters.docx") for _ in range(3))
+    def seconds_for(content, name="letters.docx"):
+        return median(wall_for(adapter.convert, content, name) for _ in range(3))
 
     def refuse(content):
         assert adapter.failure(content, "huge.docx") == errors.TooLargeUnpacked.message
@@ -41,6 +41,8 @@ def office(rig):
     with Adapter(rig.folder) as adapter:
         adapter.convert(_with_sections(1), "first.docx")  # which starts the worker
         few, many = (seconds_for(_with_sections(count)) for count in (400, 4000))
+        short, long = (seconds_for(b"<p>" + b"tide<br>" * n, "a.html") for n in (2000, 20_000))
         refusal = wall_for(refuse, _unpacking_to_a_gigabyte())
     yield ratio("A Word file of 4,000 sections through `local`", many, few, "for 400", 12)
+    yield ratio("A page with 20,000 `<br>` through `local`", long, short, "for 2,000", 12)
     yield ceiling("Refusing a DOCX that unpacks to 1 GiB", refusal, 5, "s")

@@ -60,6 +60,7 @@ def doclings(root, with_docling_serve):
             command = [PEERS / "docling-serve/bin/python", "-c", WITHOUT_PDF, "run"]
             command += ["--host", "127.0.0.1", "--port", port]
             offline = {"HF_HUB_OFFLINE": "1", "DOCLING_SERVE_LOAD_MODELS_AT_BOOT": "false"}
+            offline |= {"ORT_DISABLE_TELEMETRY": "1"}
             stack.enter_context(running(command, root / "docling-serve.log", **offline))
             wait_for_url(f"{url}/ready")
             adapter = Adapter(

@@ -68,6 +68,12 @@ def test_a_mail_tells_of_its_attachments(both):
     assert (indexed.lines[-1], indexed.warnings) == ("See the list.", [Lack.ATTACHMENTS.value])
 
 
+def test_also_of_a_text_file_that_is_to_be_shown_inline():
+    mail = mail_of(text="See the list.")
+    mail.add_attachment("a,b", "csv", filename="list.csv", disposition="inline")
+    assert draft_of(bytes(mail), "a.eml").lacks == [Lack.ATTACHMENTS]
+
+
 def test_but_not_of_a_logo_or_a_signature():
     mail = mail_of('<p>Hello</p><img src="cid:logo">')
     mail.add_related(documents.picture().read(), "image", "png", cid="<logo>", disposition="inline")
@@ -105,3 +111,20 @@ def test_so_it_is_in_a_saved_page():
     page = saved_page('<p>a</p><img src="cid:x">')
     page.add_related(png_of(20_000, 10_000), "image", "png", cid="<x>")
     assert draft_of(bytes(page), "a.mhtml").lacks == [Lack.HUGE_PICTURES]
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("iso-8859-1", "cp1252", "The \u201cTern\u201d costs €5"),
+        ("gb2312", "gbk", "朱镕基在黎明时分出发"),
+        ("", "cp1252", "Die Fähre fährt früh über den Fluß."),
+        ("", "utf-8-sig", "Môle"),
+        ("cp850", "cp850", "Môle"),
+    ],
+)
+def test_a_mail_is_read_as_its_mailer_meant_it(both, label, encoding, text):
+    charset = f"; charset={label}" if label else ""
+    head = f"Subject: Fares\nFrom: a@example.org\nContent-Type: text/plain{charset}"
+    lines = both.index(f"{head}\n\n{text}\n".encode(encoding), "a.eml").lines
+    assert lines == ["# Fares", "From: a@example.org", text]

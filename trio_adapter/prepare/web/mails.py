@@ -1,7 +1,9 @@
 """Mails, and web pages that a browser has saved in the same format."""
 
 import base64
+import codecs
 import email
+import re
 from contextlib import suppress
 from email.generator import BytesGenerator
 from email.message import Message
@@ -14,6 +16,7 @@ from trio_adapter.prepare.text.decoding import UNICODE_MARKS, is_text
 from trio_adapter.prepare.web import pages, pictures
 
 _OUTLOOK_ATTACHMENT = "__attach_version1.0_#".encode("utf-16-le")  # how its folder's name starts
+_CONTROL_CHARACTER = re.compile("[\x80-\x9f]")
 # A signature has nothing to read, and Docling reads an invitation.
 _NOT_MISSED = {
     *("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature"),
@@ -25,11 +28,14 @@ def edit_mail(draft: Draft) -> None:
     if not is_text(draft.content):
         note_outlook_attachments(draft)
         return
+    draft.content = draft.content.removeprefix(codecs.BOM_UTF8)  # which would hide the headers
     mail = email.message_from_bytes(draft.content)
     if any(map(_is_attached, mail.walk())):
         draft.lacks.append(Lack.ATTACHMENTS)
     # Docling reads a mail's HTML only if it has no plain text, and then as Markdown.
-    if not any(_payload_of(part).strip() for part in _bodies(mail, "text/plain")):
+    if any(_payload_of(part).strip() for part in _bodies(mail, "text/plain")):
+        _edit_texts(draft, mail)
+    else:
         _edit_pages(draft, mail, loses_formatting=True)
 
 
@@ -53,17 +59,35 @@ def _is_attached(part: Message) -> bool:
         return False
     if part.get_content_disposition() == "attachment":
         return True
+    if part.get_content_maintype() == "text":
+        return bool(part.get_filename()) and part.get_content_subtype() not in {"plain", "html"}
     is_in_the_text = part.get_content_maintype() == "image" and "Content-ID" in part
-    return not is_in_the_text and part.get_content_maintype() not in {
-        "text",
-        "multipart",
-        "message",
-    }
+    return not is_in_the_text and part.get_content_maintype() not in {"multipart", "message"}
 
 
 def _bodies(message: Message, type_: str) -> list[Message]:
     parts = (part for part in message.walk() if part.get_content_type() == type_)
     return [part for part in parts if not _is_attached(part)]
+
+
+def _edit_texts(draft: Draft, mail: Message) -> None:
+    is_edited = False
+    for part in filter(_is_misdecoded, _bodies(mail, "text/plain")):
+        with suppress(errors.UnknownEncoding):  # Docling still reads what it can of it.
+            text = pages.html_of(_with_its_label(part))
+            _replace(part, text.removeprefix(_label_of(part)).encode())
+            is_edited = True
+    if is_edited:
+        _save(draft, mail)
+
+
+def _is_misdecoded(part: Message) -> bool:
+    """Docling takes a label at its word, though mailers write Latin-1 for Windows-1252."""
+    try:
+        text = _payload_of(part).decode(part.get_content_charset() or "utf-8")
+    except (ValueError, LookupError):
+        return True
+    return bool(_CONTROL_CHARACTER.search(text))
 
 
 def _edit_pages(draft: Draft, message: Message, loses_formatting: bool) -> None:
@@ -76,9 +100,13 @@ def _edit_pages(draft: Draft, message: Message, loses_formatting: bool) -> None:
                 _replace(part, pages.as_a_file(mended or html))
                 is_edited = True
     if is_edited:
-        output = BytesIO()
-        BytesGenerator(output, mangle_from_=False, maxheaderlen=0).flatten(message)
-        draft.content = output.getvalue()
+        _save(draft, message)
+
+
+def _save(draft: Draft, message: Message) -> None:
+    output = BytesIO()
+    BytesGenerator(output, mangle_from_=False, maxheaderlen=0).flatten(message)
+    draft.content = output.getvalue()
 
 
 def _payload_of(part: Message) -> bytes:
@@ -87,11 +115,14 @@ def _payload_of(part: Message) -> bytes:
 
 
 def _with_its_label(part: Message) -> bytes:
+    payload = _payload_of(part)
+    return payload if payload.startswith(UNICODE_MARKS) else _label_of(part).encode() + payload
+
+
+def _label_of(part: Message) -> str:
     """The part's header says what a page of its own would say in a tag."""
-    payload, charset = _payload_of(part), part.get_content_charset()
-    if not charset or payload.startswith(UNICODE_MARKS):
-        return payload
-    return b'<meta charset="%s">%s' % (charset.encode().replace(b'"', b""), payload)
+    charset = part.get_content_charset("").replace('"', "")
+    return f'<meta charset="{charset}">' if charset else ""
 
 
 def _replace(part: Message, content: bytes) -> None:

@@ -257,3 +257,12 @@ async def test_by_default_the_workers_share_three_quarters_of_the_memory(monkeyp
         with pytest.raises(errors.OutOfMemory) as raised:
             await convert(local, "kept = b'x' * 200_000_000; time.sleep(100)")
     assert "150 MiB" in raised.value.detail
+
+
+@pytest.mark.trio
+async def test_a_worker_that_hangs_after_its_answer_is_replaced(monkeypatch):
+    monkeypatch.setattr(process, "TIDY_SECONDS", 0.1)
+    async with open_pool() as local:
+        first, _ = await convert(local, "inside.give_back_memory = lambda: time.sleep(1000)")
+        second, _ = await convert(local)
+    assert first != second

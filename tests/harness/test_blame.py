@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.harness.plan import LIKE_LIGHTRAG, Answer, Spell, converts_in
+from tests.harness.plan import LIKE_LIGHTRAG, Answer, Preparation, Spell, converts_in
 from tests.harness.world import open_world, run_in_virtual_time
 from trio_adapter.causes import errors
 from trio_adapter.settings import Kind
@@ -194,3 +194,38 @@ async def test_an_atlas_that_comes_back_busy_uses_up_no_attempts():
         documents = [send(world, moment) for moment in (0, 6)]
         await world.at(33)
         assert [document.is_delivered for document in documents] == [True] * 2
+
+
+@pytest.mark.parametrize("has_a_copy", [False, True])
+async def test_a_document_that_is_refused_like_the_trial_lets_others_pass(open_remote, has_a_copy):
+    options = {"trials": "refused", "adapter_max_jobs": 5, "concurrency": 1}
+    async with open_remote(**options) as world:
+        refused = world.send(
+            answers=(Answer("blocked"),),
+            preparation=Preparation() if has_a_copy else None,
+            then=LIKE_LIGHTRAG,
+        )
+        others = [send(world, arrives=1 + number) for number in range(4)]
+        await world.at(70)
+        assert [other.is_delivered for other in others] == [True] * 4
+        assert refused.sent == refused.content
+        assert has_a_copy or refused.job.error is errors.Blocked
+
+
+async def test_a_long_conversion_past_a_shut_gate_leaves_the_next_outage_its_whole_wait():
+    spells = [Spell("cut off", 0, 1), Spell("cut off", 700, 20)]
+    options = {"adapter_upstream_kind": Kind.DOCLING_SERVE, "lightrag": True, "trials": "refused"}
+    async with open_world(spells=spells, **options) as world:
+        document = send(world, answers=converts_in(800))
+        await world.at(30)
+        assert not world.says_docling_is_out
+        await world.at(830)
+        assert document.is_delivered
+
+
+async def test_a_docling_that_is_out_and_busy_by_turns_holds_no_document_for_ever():
+    spells = [Spell(what, 10 * n + at, 5) for n in range(50) for at, what in [(0, 502), (5, 429)]]
+    async with open_world(spells=spells, lightrag=True, adapter_outage_wait_seconds=20) as world:
+        document = send(world)
+        await world.at(60)
+        assert len(document.attempts) > 1

@@ -20,6 +20,7 @@ from trio_adapter.spool import files
 from trio_adapter.units import MIB
 
 START_SECONDS = 60
+TIDY_SECONDS = 30
 SECONDS_BETWEEN_WEIGHINGS = 0.02
 MOST_GROWTH = 256 * MIB  # that a child may keep between documents
 
@@ -111,7 +112,7 @@ class Child:
         if not self._has_answered or self._passed_the_cap:
             return False
         self._has_answered = False  # the next job may be cancelled before it says a word
-        with suppress(trio.BrokenResourceError):
+        with trio.move_on_after(TIDY_SECONDS), suppress(trio.BrokenResourceError):
             await self._receive()  # READY
             growth = memory.taken_by(self._process.pid) - self._size_at_start
             if growth <= min(MOST_GROWTH, (self._role.memory_cap - self._size_at_start) / 2):

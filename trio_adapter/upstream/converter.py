@@ -17,7 +17,8 @@ from trio_adapter.patience import Patience
 from trio_adapter.settings import Settings
 from trio_adapter.spool.files import File
 from trio_adapter.upstream.outages.decision import Case, History, Trial, decide, without_a_trial
-from trio_adapter.upstream.outages.gate import Gate, State
+from trio_adapter.upstream.outages.facts import News
+from trio_adapter.upstream.outages.gate import Gate, Place, State
 from trio_adapter.upstream.protocol import Attempt, Conversion, Docling, Document, Setback
 from trio_adapter.upstream.turns import Turn, Turns
 
@@ -41,7 +42,7 @@ class Converter:
 
 
 class Stay:
-    """One job's time with Docling. All that it converts shares one turn and one deadline.
+    """One job's time with Docling. All that it converts shares its place and its deadline.
 
     That deadline runs only while the job is at Docling, so no queue or outage uses it up.
     """
@@ -63,6 +64,8 @@ class Stay:
         self._set_waiting = set_waiting
         self._history = History(upstream.settings.inference_timeout_seconds)
         self._last_try = -math.inf  # when it ended
+        self._place = Place(-math.inf, turn.number)
+        self._is_past_a_shut_gate = False
 
     async def convert(self, document: Document, result: File) -> list[Notice]:
         """Save the zip and return what it lacks, or raise a `Failure`."""
@@ -70,7 +73,7 @@ class Stay:
         resume: Attempt | None = None
         while True:
             await self._wait_for_docling(needs_the_turn=resume is None)
-            is_through_a_shut_gate = self._gate.state is not State.OPEN
+            self._is_past_a_shut_gate = self._gate.state is not State.OPEN
             began = trio.current_time()
             due = began + self._history.seconds_left
             try:
@@ -78,42 +81,61 @@ class Stay:
                     notices = await (resume or self._sending(document, result, due))()
             except Setback as setback:
                 resume = setback.resume
-                await self._recover_from(setback, began, is_through_a_shut_gate)
+                await self._recover_from(setback, began)
             except errors.Failure:
                 self._charge_since(began)
                 raise
             else:
                 self._charge_since(began)
-                if is_through_a_shut_gate:
-                    self._gate.note_a_document_got_through()
+                self._note_doclings_answer()
                 return notices
 
     async def _wait_for_docling(self, needs_the_turn: bool) -> None:
         """A task that is taken up again has its turn still, or is converted and needs none."""
         if needs_the_turn:
-            if not self._turn.is_taken:
-                self._set_waiting(True)
-            await self._turn.take(alone=self._history.goes_alone)
-        if self._gate.state is not State.OPEN:
-            self._set_waiting(True)
-            await self._gate.wait(self._patience, self._last_try)
+            await self._take_the_turn()
+            may_try = False
+            while not (may_try or self._gate.is_clear):
+                self._turn.pass_on()  # so that the gate has every job to choose from
+                await self._wait_at_the_gate()
+                may_try = self._gate.state is not State.OPEN
+                await self._take_the_turn()
+        elif self._gate.state is not State.OPEN:
+            await self._wait_at_the_gate()
         self._set_waiting(False)
+
+    async def _take_the_turn(self) -> None:
+        if not self._turn.is_taken:
+            self._set_waiting(True)
+        await self._turn.take(alone=self._history.goes_alone)
+
+    async def _wait_at_the_gate(self) -> None:
+        self._set_waiting(True)
+        await self._gate.wait(self._patience, self._place, self._last_try)
 
     def _sending(self, document: Document, result: File, due: float) -> Attempt:
         metrics.ATTEMPTS.labels("first" if self._last_try == -math.inf else "retry").inc()
-        conversion = Conversion(document, result, self._settings.adapter_max_result_bytes, due)
+        limit = self._settings.adapter_max_result_bytes
+        conversion = Conversion(document, result, limit, due, self._note_doclings_answer)
         return partial(self._docling.convert, conversion, self._turn)
+
+    def _note_doclings_answer(self) -> None:
+        if self._is_past_a_shut_gate:
+            self._is_past_a_shut_gate = False
+            self._gate.note_a_document_got_through()
 
     def _charge_since(self, began: float) -> None:
         self._last_try = trio.current_time()
         self._history = self._history.charged(self._last_try - began)
 
-    async def _recover_from(self, setback: Setback, began: float, was_gate_shut: bool) -> None:
+    async def _recover_from(self, setback: Setback, began: float) -> None:
         """Return when the next try is due, or raise the document's `Failure`."""
         self._last_try = trio.current_time()
+        if setback.fact.news is News.DENIED:
+            self._place = Place(self._last_try, self._turn.number)
         case = Case(
             setback.fact,
-            await self._trial_after(setback, was_gate_shut),
+            await self._trial_after(setback),
             seconds=self._last_try - began,
             answered_after=setback.last_answer and setback.last_answer - began,
             history=self._history,
@@ -130,11 +152,11 @@ class Stay:
         if decision.failure:
             raise decision.failure(detail=case.fact.detail) from None
 
-    async def _trial_after(self, setback: Setback, was_gate_shut: bool) -> Trial:
+    async def _trial_after(self, setback: Setback) -> Trial:
         fact, gate = setback.fact, self._gate
-        if was_gate_shut and fact.shows_a_working_docling:
-            gate.note_a_document_got_through()
+        if fact.shows_a_working_docling:
+            self._note_doclings_answer()
         if reason := without_a_trial(fact, self._settings, gate.trusts_the_address(self._patience)):
             return reason
         self._set_waiting(True)
-        return Trial.STILL_OUT if was_gate_shut else await gate.examine()
+        return Trial.STILL_OUT if self._is_past_a_shut_gate else await gate.examine()

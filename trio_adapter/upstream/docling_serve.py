@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -83,7 +83,7 @@ class DoclingServe(Remote):
         """The server keeps a task and its result for a while, so this can begin again."""
         answered_before = task.last_answer
         try:
-            await self.wait_for(task)
+            await self.wait_for(task, conversion.note_progress)
             turn.pass_on()  # Docling is free for the next document, however the fetch goes
             async with self.fetching(task) as answer:
                 await conversion.save(self._zip_in(answer))
@@ -116,7 +116,7 @@ class DoclingServe(Remote):
         task.first_byte_seconds = min(2 * silence, LONGEST_FIRST_BYTE)
         return self._asking(RESULT_ROUTE, task.id, silence)
 
-    async def wait_for(self, task: Task) -> None:
+    async def wait_for(self, task: Task, note_progress: Callable[[], None] = lambda: None) -> None:
         """The server ignores `wait`. Pausing a tenth of the time so far adds a tenth at most."""
         while not task.is_done:
             pause = min(max((task.last_answer - task.submitted) / 10, FASTEST_POLL), SLOWEST_POLL)
@@ -130,6 +130,8 @@ class DoclingServe(Remote):
                 task.last_pending = asked
             elif status in {"failure", "partial_success", "skipped"}:
                 raise Setback(facts.read_failed_task(body))
+            if not task.is_done:
+                note_progress()
             # A task that reaches its time-out yields part of the document, and calls it a success.
             if task.is_done and task.last_answer >= task.last_pending + task.timeout:
                 raise Setback(Fact(News.LOST, errors.TimedOut, is_sure=True))

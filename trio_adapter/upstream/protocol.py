@@ -41,6 +41,7 @@ class Conversion:
     result: files.File
     limit: int
     due: float  # the conversion deadline, for a Docling that can plan for it
+    note_progress: Callable[[], None]  # Docling has said that it is at work on the document
 
     async def save(self, chunks: files.Chunks) -> None:
         await files.store(chunks, self.result, limit=self.limit, too_large=errors.ResultTooLarge)

@@ -21,7 +21,7 @@ class Turn:
 
     def __init__(self, turns: Turns, number: int) -> None:
         self._turns = turns
-        self._number = number
+        self.number = number
         self._users = 0
         self._is_alone = False
         self._parked = trio.lowlevel.ParkingLot()
@@ -50,7 +50,7 @@ class Turn:
             return
         taken.discard(self)
         self._is_alone = alone
-        insort(waiting, self, key=lambda turn: turn._number)
+        insort(waiting, self, key=lambda turn: turn.number)
         try:
             self._wake_the_first()
             await trio.lowlevel.checkpoint()  # lets a job that was accepted just before it join

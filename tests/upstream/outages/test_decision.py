@@ -39,7 +39,7 @@ BLOCKED, UNREACHABLE = errors.Blocked, errors.Unreachable
         (News.BUSY, Trial.NOT_NEEDED, ([2, 10], UNREACHABLE)),
         (News.DENIED, Trial.NOT_NEEDED, ([], UNREACHABLE)),
         (News.DENIED, Trial.PASSED, ([0, 15], BLOCKED)),
-        (News.DENIED, Trial.FAILED, WAITS),
+        (News.DENIED, Trial.FAILED, ([0, 0], BLOCKED)),
         (News.REFUSED, Trial.SKIPPED, ([2, 10], UNREACHABLE)),
         (News.REFUSED, Trial.PASSED, ([0, 15], BLOCKED)),
         (News.REFUSED, Trial.FAILED, WAITS),

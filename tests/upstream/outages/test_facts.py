@@ -23,6 +23,7 @@ HEALTHY = {"is_healthy": True}
         (ATLAS, Answered(401, PAGE), News.DENIED, errors.CredentialRefused, False),
         (ATLAS, Answered(403, OWN), News.DENIED, errors.CredentialRefused, False),
         (ATLAS, Answered(400, OWN), News.LOST, errors.TimedOut, False),
+        (ATLAS, Answered(400, PAGE), News.DENIED, errors.Unreachable, False),
         (ATLAS, Answered(413, PAGE), News.VERDICT, errors.TooLargeForDocling, True),
         (ATLAS, Answered(429, PAGE), News.BUSY, errors.Busy, True),
         (ATLAS, Answered(500, OWN, **HEALTHY), News.VERDICT, errors.CouldNotConvert, True),

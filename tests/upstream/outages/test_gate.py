@@ -12,7 +12,7 @@ from trio_adapter.causes import errors
 from trio_adapter.patience import BRISK, PATIENT
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.outages.facts import Fact, News
-from trio_adapter.upstream.outages.gate import Gate
+from trio_adapter.upstream.outages.gate import Gate, Place
 
 pytestmark = pytest.mark.trio(run=run_in_virtual_time)
 FACTS = {"fails": Fact(News.REFUSED), "busy": Fact(News.BUSY, is_sure=True)}
@@ -63,9 +63,9 @@ async def test_a_job_may_try_now_and_then_and_once_more_when_the_wait_ends(patie
         await trio.testing.wait_all_tasks_blocked()
         moments = [0]
         while moments[-1] < tries[-1]:
-            await gate.wait(patience, last_try=moments[-1])
+            await gate.wait(patience, Place(-math.inf, 1), last_try=moments[-1])
             moments.append(trio.current_time())
         assert moments[1:] == tries
         await trio.sleep(0.5)
         with pytest.raises(errors.Unreachable):
-            await gate.wait(patience, last_try=moments[-1])
+            await gate.wait(patience, Place(-math.inf, 1), last_try=moments[-1])

@@ -40,6 +40,7 @@ class History:
     attempts: int = 0  # that found Docling busy, or nobody listening
     losses: int = 0
     refusals: int = 0  # calls turned away since Docling last spoke of the document
+    shuttings: int = 0  # how often in that time its refusal has shut the gate
     fetches: int = 0  # of its finished result, that have failed
     seconds_fetching: float = 0
 
@@ -52,7 +53,7 @@ class History:
         return replace(self, seconds_left=self.seconds_left - seconds)
 
     def for_another_copy(self) -> "History":
-        """What was held against one copy of a document says nothing of the next."""
+        """A refusal of one copy says nothing of the next. The other limits are the job's."""
         return History(self.seconds_left, self.attempts, self.losses)
 
 
@@ -80,6 +81,16 @@ def fail(case: Case) -> Decision:
 def wait(case: Case) -> Decision:
     """The gate holds the document until Docling is back, and nothing counts against it."""
     return Decision(case.history)
+
+
+def suspect(case: Case) -> Decision:
+    """The trial is turned away too. If the gate opens all the same, and this document shuts it
+    again and again, then a proxy refuses those two and admits others.
+    """
+    shuttings = case.history.shuttings + 1
+    if shuttings >= MOST_SENDINGS and not case.fact.is_sure:
+        return Decision(case.history, failure=errors.Blocked)
+    return Decision(replace(case.history, shuttings=shuttings))
 
 
 def back_off(case: Case) -> Decision:
@@ -142,7 +153,7 @@ _ROWS: dict[News, tuple[Remedy, ...]] = {
     #                   NOT_NEEDED  SKIPPED      PASSED       FAILED       STILL_OUT
     News.VERDICT:      (fail,       fail,        _,           _,           _),
     News.BUSY:         (back_off,   back_off,    _,           _,           _),
-    News.DENIED:       (fail,       fail,        call_again,  wait,        wait),
+    News.DENIED:       (fail,       fail,        call_again,  suspect,     wait),
     News.REFUSED:      (back_off,   back_off,    call_again,  wait,        wait),
     News.UNANSWERED:   (_,          fail,        call_again,  wait,        wait),
     News.LOST:         (send_again, fail,        send_again,  send_again,  wait),
@@ -158,7 +169,7 @@ def decide(case: Case) -> Decision:
     was_tried = case.trial not in {Trial.NOT_NEEDED, Trial.SKIPPED}
     history = case.history.charged((case.answered_after or 0) if was_tried else case.seconds)
     if case.answered_after is not None:
-        history = replace(history, refusals=0)
+        history = replace(history, refusals=0, shuttings=0)
     return TABLE[case.fact.news][case.trial](replace(case, history=history))
 
 

@@ -68,6 +68,7 @@ class When(Enum):
     """A row with a condition holds only for an answer in Docling's own form."""
 
     ALWAYS = auto()
+    IN_FORM = auto()
     HEALTHY = auto()
     WITH_RETRY_AFTER = auto()
 
@@ -97,8 +98,9 @@ _EVERY_SUBMIT = (
 )
 ATLAS_SUBMIT = (
     *_EVERY_SUBMIT,
-    # The upload has missed Atlas's deadline.
-    Row(status=400, news=News.LOST, cause=errors.TimedOut, proof=Proof.TRIAL),
+    # The upload has missed Atlas's deadline. A proxy says with this code that it dislikes a file.
+    Row(status=400, when=When.IN_FORM, news=News.LOST, cause=errors.TimedOut, proof=Proof.TRIAL),
+    Row(status=400, news=News.DENIED, cause=errors.Unreachable, proof=Proof.TRIAL),
     Row(status=422, news=News.VERDICT, cause=errors.CouldNotConvert, proof=Proof.HEALTH),
     Row(status=500, news=News.VERDICT, cause=errors.CouldNotConvert, proof=Proof.HEALTH),
     # Atlas has no token itself. While it is not healthy, the same code says that it is starting.
@@ -139,6 +141,7 @@ def read_answer(table: Table, answer: Answered) -> Fact:
     is_in_doclings_form = "detail" in object_in(answer.body)
     holds = {
         When.ALWAYS: True,
+        When.IN_FORM: is_in_doclings_form,
         When.HEALTHY: is_in_doclings_form and answer.is_healthy,
         When.WITH_RETRY_AFTER: is_in_doclings_form and answer.retry_after is not None,
     }

@@ -8,6 +8,7 @@ the first waiting document is let through as well, and its success opens the gat
 import math
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
+from typing import NamedTuple
 
 import trio
 from trio_util import AsyncValue
@@ -27,6 +28,13 @@ DOCUMENT_PAUSE = 15  # between two documents that are let through a shut gate
 UNTRUSTED_WAIT = 10  # for an address at which no Docling has ever answered
 
 SendTrial = Callable[[], Awaitable[Fact | None]]  # returns the trouble that the trial meets
+
+
+class Place(NamedTuple):
+    """The lowest is let through first. So one that a proxy always turns away holds no other."""
+
+    turned_away_at: float  # or minus infinity
+    number: int  # of the job
 
 
 class State(Enum):
@@ -65,14 +73,20 @@ class Gate:
         self._nursery = nursery
         self._send_trial = send_trial
         self._trials = trio.CancelScope()
-        self._waiting = trio.lowlevel.ParkingLot()
+        self._waiting: dict[Place, trio.Event] = {}
         self._latest = AsyncValue((-math.inf, Trial.PASSED))  # when it was sent, and how it went
         self._cause: type[errors.Failure] = errors.Unreachable
+        self._shut_at = -math.inf
         self._wait_began = -math.inf
         self._last_failed_call = -math.inf
         self._last_let_through = -math.inf
 
     # The jobs' side.
+
+    @property
+    def is_clear(self) -> bool:
+        """Open, and the jobs that it held are back in the queue, so that none is passed."""
+        return self.state is State.OPEN and not self._waiting
 
     def trusts_the_address(self, patience: Patience) -> bool:
         return self.has_met_docling or patience.trusts_the_address
@@ -84,22 +98,28 @@ class Gate:
         _, trial = await self._latest.wait_value(lambda latest: latest[0] > now)
         return trial
 
-    async def wait(self, patience: Patience, last_try: float) -> None:
+    async def wait(self, patience: Patience, place: Place, last_try: float) -> None:
         """Return once the gate is open, or the job may try in spite of it.
 
         When the outage wait has run out, each job gets one more try, and then fails.
         """
         while self.state is not State.OPEN:
-            ends = self._wait_began + self._seconds_to_wait(patience)
+            # A Docling that returns busy gets a wait of its own, but not again and again.
+            seconds = self._seconds_to_wait(patience)
+            ends = min(self._wait_began, self._shut_at + seconds) + seconds
             has_a_try_left = last_try < ends
             due = ends if has_a_try_left else last_try + 2 * TRIAL_PAUSE
             if trio.current_time() >= due:
                 if has_a_try_left:
                     return
                 raise self._cause
-            with trio.move_on_at(due):
-                await self._waiting.park()
-                return
+            called = self._waiting[place] = trio.Event()
+            try:
+                with trio.move_on_at(due):
+                    await called.wait()
+                    return
+            finally:
+                del self._waiting[place]
 
     def note_a_document_got_through(self) -> None:
         self._note_answer(trio.current_time(), is_busy=False)
@@ -146,7 +166,8 @@ class Gate:
         # and not this document, whose failure would not count.
         if trio.current_time() >= self._last_let_through + DOCUMENT_PAUSE:
             self._last_let_through = trio.current_time()
-            self._waiting.unpark()
+            if self._waiting:
+                self._waiting[min(self._waiting)].set()
 
     def _note_answer(self, sent: float, is_busy: bool) -> None:
         if sent > self._last_failed_call:  # else the call has failed in spite of it
@@ -171,8 +192,10 @@ class Gate:
         self._wait_began = self._last_let_through = now
         self._cause = errors.Unreachable
         if new is State.IN_DOUBT:
+            self._shut_at = now
             self._trials = trio.CancelScope()
             self._nursery.start_soon(self._send_trials, self._trials, name="trials")
         elif new is State.OPEN:
             self._trials.cancel()
-            self._waiting.unpark_all()
+            for called in self._waiting.values():
+                called.set()

@@ -66,6 +66,7 @@ class Stay:
         self._last_try = -math.inf  # when it ended
         self._place = Place(-math.inf, turn.number)
         self._is_past_a_shut_gate = False
+        self._was_token_refused = False  # at its last try
 
     async def convert(self, document: Document, result: File) -> list[Notice]:
         """Save the zip and return what it lacks, or raise a `Failure`."""
@@ -111,7 +112,8 @@ class Stay:
 
     async def _wait_at_the_gate(self) -> None:
         self._set_waiting(True)
-        await self._gate.wait(self._patience, self._place, self._last_try)
+        if not await self._gate.wait(self._patience, self._place, self._last_try):
+            raise errors.CredentialRefused if self._was_token_refused else errors.Unreachable
 
     def _sending(self, document: Document, result: File, due: float) -> Attempt:
         metrics.ATTEMPTS.labels("first" if self._last_try == -math.inf else "retry").inc()
@@ -131,6 +133,7 @@ class Stay:
     async def _recover_from(self, setback: Setback, began: float) -> None:
         """Return when the next try is due, or raise the document's `Failure`."""
         self._last_try = trio.current_time()
+        self._was_token_refused = setback.fact.cause is errors.CredentialRefused
         if setback.fact.news is News.DENIED:
             self._place = Place(self._last_try, self._turn.number)
         case = Case(
@@ -159,4 +162,5 @@ class Stay:
         if reason := without_a_trial(fact, self._settings, gate.trusts_the_address(self._patience)):
             return reason
         self._set_waiting(True)
-        return Trial.STILL_OUT if self._is_past_a_shut_gate else await gate.examine()
+        is_still_out = self._is_past_a_shut_gate and gate.state is not State.BUSY
+        return Trial.STILL_OUT if is_still_out else await gate.examine()

@@ -8,7 +8,6 @@ import trio
 import trio.testing
 
 from tests.harness.world import run_in_virtual_time
-from trio_adapter.causes import errors
 from trio_adapter.patience import BRISK, PATIENT
 from trio_adapter.settings import Settings
 from trio_adapter.upstream.outages.facts import Fact, News
@@ -63,9 +62,8 @@ async def test_a_job_may_try_now_and_then_and_once_more_when_the_wait_ends(patie
         await trio.testing.wait_all_tasks_blocked()
         moments = [0]
         while moments[-1] < tries[-1]:
-            await gate.wait(patience, Place(-math.inf, 1), last_try=moments[-1])
+            assert await gate.wait(patience, Place(-math.inf, 1), last_try=moments[-1])
             moments.append(trio.current_time())
         assert moments[1:] == tries
         await trio.sleep(0.5)
-        with pytest.raises(errors.Unreachable):
-            await gate.wait(patience, Place(-math.inf, 1), last_try=moments[-1])
+        assert not await gate.wait(patience, Place(-math.inf, 1), last_try=moments[-1])

@@ -98,10 +98,11 @@ class Gate:
         _, trial = await self._latest.wait_value(lambda latest: latest[0] > now)
         return trial
 
-    async def wait(self, patience: Patience, place: Place, last_try: float) -> None:
-        """Return once the gate is open, or the job may try in spite of it.
+    async def wait(self, patience: Patience, place: Place, last_try: float) -> bool:
+        """True once the gate is open, or the job may try in spite of it.
 
-        When the outage wait has run out, each job gets one more try, and then fails.
+        When the outage wait has run out, each job gets one more try, and then False. A Docling that
+        is only busy is not out, so there the job goes on to use its own attempts.
         """
         while self.state is not State.OPEN:
             # A Docling that returns busy gets a wait of its own, but not again and again.
@@ -110,16 +111,15 @@ class Gate:
             has_a_try_left = last_try < ends
             due = ends if has_a_try_left else last_try + 2 * TRIAL_PAUSE
             if trio.current_time() >= due:
-                if has_a_try_left:
-                    return
-                raise self._cause
+                return has_a_try_left or self.state is State.BUSY
             called = self._waiting[place] = trio.Event()
             try:
                 with trio.move_on_at(due):
                     await called.wait()
-                    return
+                    return True
             finally:
                 del self._waiting[place]
+        return True
 
     def note_a_document_got_through(self) -> None:
         self._note_answer(trio.current_time(), is_busy=False)

@@ -38,7 +38,7 @@ def test_every_link_leads_to_a_page_and_a_heading():
         headings = re.findall(r"^#+ (.+)", file.read_text(), re.MULTILINE)
         return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
 
-    pages = [ROOT / "README.md", ROOT / "NOTES.md", *(ROOT / "docs").glob("*.md")]
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
     links = [
         (file, path, anchor)
         for file in pages

@@ -5,4 +5,4 @@ Python names are `trio_adapter.__version__` and `trio_adapter.cli.main`.
 """
 
 __all__ = ["__version__"]
-__version__ = "0.3.0"
+__version__ = "0.4.0"

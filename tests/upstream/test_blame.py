@@ -176,6 +176,6 @@ def test_each_variable_that_gives_lightrag_less_is_warned_of(start, atlas):
     assert (
         "ADAPTER_ADMISSION_WAIT_SECONDS=0 gives LightRAG less than the default (100)" in adapter.log
     )
-    assert adapter.log.count("gives less") == 2
+    assert adapter.log.count("gives LightRAG less") == 2
     adapter.stop()
-    assert "gives less" not in start(atlas, **given).log
+    assert "gives LightRAG less" not in start(atlas).log

@@ -12,7 +12,7 @@ from tests.peers.adapter import MIB, TOKEN, run
 from tests.real.engine import find_compose
 from trio_adapter.commands.compose_env import variables
 from trio_adapter.commands.for_lightrag import variables_for
-from trio_adapter.jobs.preparers import ENOUGH_MEMORY, memory_for_preparers
+from trio_adapter.jobs.preparers import enough_memory, memory_for_preparers
 from trio_adapter.settings import Settings
 
 EXAMPLE = (ROOT / ".env.example").read_text()
@@ -321,8 +321,8 @@ def test_the_memory_limit_leaves_a_preparer_enough_beside_a_full_spool(monkeypat
     monkeypatch.setenv("DOCLING_ADAPTER_UPSTREAM_ENDPOINT", "http://docling")
     limit = int(variables(None)["DOCLING_ADAPTER_MEMORY_LIMIT"].removesuffix("m")) * MIB
     settings = Settings.load()
-    assert memory_for_preparers(settings, limit) >= ENOUGH_MEMORY
-    assert limit > settings.spool_needed + ENOUGH_MEMORY
+    assert memory_for_preparers(settings, limit) >= enough_memory(settings)
+    assert limit > settings.spool_needed + enough_memory(settings)
 
 
 def test_compose_env_names_an_unknown_source_and_prints_nothing():

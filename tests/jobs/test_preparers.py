@@ -10,7 +10,7 @@ from tests.peers.adapter import eventually, is_gone, run
 from tests.peers.docling import SMALL_BUNDLE
 from trio_adapter.causes.notices import Lack
 from trio_adapter.commands.compose_env import variables
-from trio_adapter.jobs.preparers import ENOUGH_MEMORY, memory_for_preparers
+from trio_adapter.jobs.preparers import enough_memory, memory_for_preparers
 from trio_adapter.settings import Settings
 from trio_adapter.units import MIB
 
@@ -97,4 +97,4 @@ def test_composes_memory_holds_the_preparers_beside_a_full_spool(monkeypatch, sl
     limit = int(variables(None)["DOCLING_ADAPTER_MEMORY_LIMIT"].removesuffix("m")) * MIB
     settings = Settings(adapter_upstream_endpoint="http://docling")
     room = memory_for_preparers(settings, limit)
-    assert 0.9 * ENOUGH_MEMORY <= room <= limit - settings.spool_needed - 128 * MIB
+    assert 0.9 * enough_memory(settings) <= room <= limit - settings.spool_needed - 128 * MIB

@@ -9,7 +9,7 @@ import click
 from pydantic import Field
 
 from trio_adapter.commands.for_lightrag import variables_for
-from trio_adapter.jobs.preparers import ENOUGH_MEMORY
+from trio_adapter.jobs.preparers import adapters_own_memory, enough_memory
 from trio_adapter.settings import (
     AnySpelling,
     Count,
@@ -122,8 +122,7 @@ def _tmpfs_size(limits: Limits) -> int:
 
 def _memory_limit(limits: Limits) -> int:
     """A full tmpfs, the process, each job's buffers, and the children that prepare documents."""
-    adapter = 128 * MIB + limits.adapter_max_jobs * 16 * MIB
-    return _rounded_up(_tmpfs_size(limits) + adapter + ENOUGH_MEMORY)
+    return _rounded_up(_tmpfs_size(limits) + adapters_own_memory(limits) + enough_memory(limits))
 
 
 def _rounded_up(size: int) -> int:

@@ -15,7 +15,7 @@ from trio_adapter.child import memory
 from trio_adapter.child.frames import Reply, Request
 from trio_adapter.child.pool import Opener, Pool, open_pool
 from trio_adapter.child.process import CannotStart, Role, open_child
-from trio_adapter.settings import Kind, Recovery, Settings
+from trio_adapter.settings import Kind, Recovery, Settings, SpoolLimits
 from trio_adapter.spool import files
 from trio_adapter.units import MIB
 from trio_adapter.upstream.local import WORKERS_SHARE
@@ -24,7 +24,6 @@ from trio_adapter.upstream.protocol import Document
 PREPARE_SECONDS = 180
 IDLE_SECONDS = 10
 MOST_PREPARERS = 4
-ENOUGH_MEMORY = 512 * MIB  # for one preparer, with the largest ordinary files
 
 # These tell of the child's own trouble, and nothing of what Docling could do with the file.
 _MISHAPS = (CannotStart, errors.CouldNotConvert, errors.OutOfMemory, errors.WorkerDied)
@@ -93,10 +92,19 @@ def _renamed(name: str, suffix: str) -> str:
     return f"{name.rpartition('.')[0]}.{suffix}" if suffix else name
 
 
+def adapters_own_memory(limits: SpoolLimits) -> int:
+    return 128 * MIB + limits.adapter_max_jobs * 16 * MIB
+
+
+def enough_memory(limits: SpoolLimits) -> int:
+    """For one preparer, with the largest ordinary sheet, or the largest file and its copy."""
+    return max(512 * MIB, 3 * limits.max_file_size)
+
+
 def memory_for_preparers(settings: Settings, allowed: int) -> int:
     """What a full spool, which may be a tmpfs, the adapter and any local workers leave."""
     workers = int(allowed * WORKERS_SHARE) if settings.kind is Kind.LOCAL else 0
-    adapter = 128 * MIB + settings.adapter_max_jobs * 16 * MIB
+    adapter = adapters_own_memory(settings)
     # A spool that leaves next to nothing must be on a disk, or it could never be filled.
     return max(allowed - settings.spool_needed - adapter - workers, allowed // 8)
 
@@ -107,7 +115,7 @@ async def open_preparers(
 ) -> AsyncIterator[Preparers]:
     """Where memory is short, fewer documents are prepared at once, and each has enough."""
     room = memory_for_preparers(settings, memory.allowed())
-    size = max(1, min(room // ENOUGH_MEMORY, settings.adapter_max_jobs, MOST_PREPARERS))
+    size = max(1, min(room // enough_memory(settings), settings.adapter_max_jobs, MOST_PREPARERS))
     role = Role("a preparer", "trio_adapter.prepare.preparer:Preparer", room // size)
     async with open_pool(role, size, opener, IDLE_SECONDS) as pool:
         yield Preparers(settings, pool, size)

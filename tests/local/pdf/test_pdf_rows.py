@@ -122,10 +122,12 @@ def test_cells_that_stand_at_the_middle_or_the_foot_of_their_row(read, drop):
 
 
 def test_a_centred_cell_that_does_not_run_on_is_known_by_its_rules(local):
+    address = ["Ann Berg", "Quay Street", "Oban"]
+
     def page(canvas):
-        for text in column(72, ["Keeper"], 687) + column(200, ["Ann Berg", "Quay Street", "Oban"]):
+        for text in column(72, ["Keeper"], 678) + column(200, address, pitch=22):
             canvas.drawString(*text)
-        canvas.grid([66, 194, 300], [714, 668])
+        canvas.grid([66, 194, 300], [714, 648])
 
     assert local.index(drawn(page), "a.pdf").lines == ["Keeper Ann Berg Quay Street Oban"]
 
@@ -133,3 +135,15 @@ def test_a_centred_cell_that_does_not_run_on_is_known_by_its_rules(local):
 def test_a_list_that_is_centred_beside_a_title_keeps_its_lines(read):
     points = ["- Rope", "- Tar", "- Oil"]
     assert read(column(72, ["Stores"], 687) + column(200, points)) == ["Stores", *points]
+
+
+def test_a_grid_that_is_one_path_shows_two_columns_of_words_to_be_a_table(local):
+    rows = [["Name", "Role"], ["Ann Berg", "Keeper"], ["Bo Lind", "Pilot"], ["Cy Holm", "Cook"]]
+
+    def page(canvas):
+        for x, cells in enumerate(zip(*rows, strict=True)):
+            for text in column(72 + 150 * x, cells, pitch=16):
+                canvas.drawString(*text)
+        canvas.grid([66, 214, 400], range(712, 640, -16))
+
+    assert local.index(drawn(page), "a.pdf").lines == list(map(" ".join, rows))

@@ -121,6 +121,24 @@ def test_a_fields_value_stands_once_by_its_label(read, has_appearances):
     assert read(saved.getvalue()) == lines
 
 
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_list_without_an_appearance_gives_what_it_would_show(read, rotation):
+    def page(canvas):
+        for y, label in [(700, "Berth:"), (670, "Flags:")]:
+            write(canvas, 72, y, label)
+
+    with editing(drawn(page)) as (pdf, saved):
+        options = [["N", "North"], ["R", "Red"], "Blue"]
+        kind = {"/Subtype": Name.Widget, "/FT": Name.Ch, "/Opt": options}
+        fields = [
+            pdf.make_indirect(kind | {"/T": str(y), "/V": value, "/Rect": [140, y, 300, y + 18]})
+            for y, value in [(695, "N"), (665, ["R", "Blue"])]
+        ]
+        pdf.Root.AcroForm = {"/Fields": fields}
+        pdf.pages[0].Annots, pdf.pages[0].Rotate = fields, rotation
+    assert read(saved.getvalue()) == ["Berth: North", "Flags: Red, Blue"]
+
+
 def with_a_picture(data, **entries):
     def page(canvas):
         write(canvas, 72, 700, "The rollers are set as shown.")

@@ -172,7 +172,7 @@ class Drawing:
                 continue
             box = self._placed(each.box)
             if each.kind == objects.PATH:
-                self.shapes.append(box)
+                self.shapes += [box, *map(self._placed, objects.strokes_in(each))]
                 if not self._gives_cause and objects.may_cover(each, self.texts):
                     self._covers.append(box)
                 if self._images and objects.is_a_black_box(each):

@@ -1,5 +1,6 @@
 """The values in a form's fields. The parser draws only those that the file has a drawing of."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from docling_core.types.doc.page import PdfWidget
@@ -28,6 +29,9 @@ def as_shown(
 
 
 def _undrawn(widgets: list[PdfWidget], cells: list[Piece]) -> Iterator[Piece]:
+    # The page may be turned, and a value runs as its label does.
+    angles = Counter(cell.box.angle for cell in cells)
+    angle = max(angles, key=angles.__getitem__, default=0)
     for widget in widgets:
         if value := _value_of(widget):
             rect = widget.rect.to_bounding_box()
@@ -35,6 +39,7 @@ def _undrawn(widgets: list[PdfWidget], cells: list[Piece]) -> Iterator[Piece]:
             inside = (cell for cell in cells if box.holds(*cell.box.turned_to(0).centre))
             # Some programs print the value on the page and keep the field as well.
             if not any(cell.is_a_field or cell.text == value for cell in inside):
+                box = box.turned_to(angle)
                 yield Piece(value, box, min(box.height, FIELD_SIZE), is_a_field=True)
 
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, raw
 
-from trio_adapter.local.pdf.model import Box
+from trio_adapter.local.pdf.model import Box, between
 from trio_adapter.local.pdf.tolerances import (
     DARKEST_SHADE,
     FAINTEST_INK,
+    FLATTEST_SHAPE,
     PALEST_INK,
     THICKEST_RULE,
 )
@@ -28,6 +29,7 @@ class Drawn(NamedTuple):
     kind: int
     box: Box  # around its ink, in the file's own coordinates
     is_in_a_layer: bool
+    matrix: PdfMatrix | None  # of the forms that it is in
 
 
 def on_page(page: Handle) -> Iterator[Drawn]:
@@ -46,11 +48,14 @@ def _described(
         box = Box(*(matrix.on_rect(*edges) if matrix else edges))
         kind = raw.FPDFPageObj_GetType(handle)
         is_layered = is_in_a_layer or (kind != PATH and _is_marked_as_a_layer(handle))
-        yield Drawn(handle, kind, box, is_layered)
+        yield Drawn(handle, kind, box, is_layered, matrix)
         if kind == raw.FPDF_PAGEOBJ_FORM:
-            raw.FPDFPageObj_GetMatrix(handle, own := raw.FS_MATRIX())
-            inner = PdfMatrix.from_raw(own).multiply(matrix or PdfMatrix())
-            yield from _described(_members_of(handle), inner, is_layered)
+            yield from _described(_members_of(handle), _matrix_of(handle, matrix), is_layered)
+
+
+def _matrix_of(handle: Handle, outer: PdfMatrix | None) -> PdfMatrix:
+    raw.FPDFPageObj_GetMatrix(handle, own := raw.FS_MATRIX())
+    return PdfMatrix.from_raw(own).multiply(outer or PdfMatrix())
 
 
 def _members_of(form: Handle) -> Iterator[Handle]:
@@ -106,6 +111,24 @@ def is_a_black_box(path: Drawn) -> bool:
         and thickness_of(path.box) > THICKEST_RULE
         and raw.FPDFPath_CountSegments(path.handle) <= _SEGMENTS_OF_A_RECTANGLE
     )
+
+
+def strokes_in(path: Drawn) -> list[Box]:
+    """Of a path that is made of level and upright lines alone, as the grid of a table may be."""
+    count = raw.FPDFPath_CountSegments(path.handle)
+    if count <= _SEGMENTS_OF_A_RECTANGLE:
+        return []
+    matrix, x, y = _matrix_of(path.handle, path.matrix), ctypes.c_float(), ctypes.c_float()
+    strokes, point = [], (0.0, 0.0)
+    for number in range(count):
+        segment = raw.FPDFPath_GetPathSegment(path.handle, number)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        last, point = point, matrix.on_point(x.value, y.value)
+        if (kind := raw.FPDFPathSegment_GetType(segment)) != raw.FPDF_SEGMENT_MOVETO:
+            strokes.append(between(*last, *point))
+            if kind != raw.FPDF_SEGMENT_LINETO or thickness_of(strokes[-1]) > FLATTEST_SHAPE:
+                return []
+    return strokes
 
 
 def _painting_of(path: Drawn) -> tuple[bool, bool]:

@@ -36,9 +36,8 @@ def of(content: bytes) -> bytes | None:
         return None
 
 
-def _holder_of(key: str, page: Object) -> Object:
-    """The page, or the node above it from which it inherits the key."""
-    node = page
+def holder_of(key: str, node: Object) -> Object:
+    """The page or field itself, or the node above it from which it inherits the key."""
     for _ in range(_DEEPEST_TREE):
         if key in node or not isinstance(node.get("/Parent"), Dictionary):
             break
@@ -47,7 +46,7 @@ def _holder_of(key: str, page: Object) -> Object:
 
 
 def _inherit(page: Object, key: str) -> bool:
-    if key in page or (value := _holder_of(key, page).get(key)) is None:
+    if key in page or (value := holder_of(key, page).get(key)) is None:
         return False
     page[key] = value
     return True
@@ -63,7 +62,7 @@ def _kinds_in(holder: Object) -> Iterator[tuple[str, Object]]:
 def _share_many_resources(pages: list[Object]) -> bool:
     crowded: dict[tuple[str, tuple[int, int]], bool] = {}
     for page in pages:
-        holder = _holder_of("/Resources", page)
+        holder = holder_of("/Resources", page)
         for kind, named in _kinds_in(holder):
             owner = next((each for each in (named, holder.Resources) if each.is_indirect), holder)
             if (kind, owner.objgen) not in crowded:
@@ -77,7 +76,7 @@ def _keep_used_resources(page: Object) -> None:
     contents = page.get("/Contents")
     streams = list(contents.as_list()) if isinstance(contents, pikepdf.Array) else [contents]
     drawing = b"\n".join(each.read_bytes() for each in streams if isinstance(each, Stream))
-    page.Resources = _used_by(drawing, _holder_of("/Resources", page), set())
+    page.Resources = _used_by(drawing, holder_of("/Resources", page), set())
 
 
 def _used_by(drawing: bytes, holder: Object, seen: set[tuple[int, int]]) -> Dictionary:

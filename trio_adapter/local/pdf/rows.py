@@ -11,7 +11,6 @@ from trio_adapter.local.pdf.tolerances import (
     MOST_LINES_OF_A_FIRST_CELL,
     MOST_LINES_OF_A_TALL_CELL,
     SAME_MIDDLE,
-    WIDEST_CELL_PITCH,
     WIDEST_GAP_IN_A_CELL,
 )
 
@@ -57,9 +56,7 @@ def _starts_above(block: Block, last: Block) -> bool:
 def _stack_from(start: int, blocks: list[Block]) -> Lane:
     stack = [blocks[start]]
     for block in blocks[start + 1 : start + MOST_LINES_OF_A_TALL_CELL + 1]:
-        upper, lower = stack[-1].cells[0][-1], block.cells[0][0]
-        is_close = upper.box.middle - lower.box.middle < WIDEST_CELL_PITCH * upper.size
-        if not is_close or not upper.box.is_over(lower.box):
+        if not wraps.stands_under(block.cells[0][0], stack[-1].cells[0][-1]):
             break
         stack.append(block)
     return stack

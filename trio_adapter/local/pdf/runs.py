@@ -10,9 +10,17 @@ from operator import attrgetter
 
 from trio_adapter.local.patches import Cell
 from trio_adapter.local.pdf.model import Box, Piece, around, between, turned
-from trio_adapter.local.pdf.scripts import RAISED, columns_of, runs_backwards, with_marks_attached
+from trio_adapter.local.pdf.scripts import (
+    LOWERED_AGAIN,
+    RAISED,
+    columns_of,
+    runs_backwards,
+    with_marks_attached,
+)
 from trio_adapter.local.pdf.tolerances import ANGLE_STEP, LETTERS_IN_A_SIZE
 
+# The parser takes the step up to a raised digit, and down again, for a space.
+_BESIDE_RAISED = re.compile(rf" (?={RAISED})|(?<={LOWERED_AGAIN}) (?=[.,;:)](?!\d))")
 _LIGATURES = range(0xFB00, 0xFB07)
 # The parser gives a null for a glyph that it has no letter for.
 _PLAIN = dict.fromkeys([0, 0xFFFE, 0xFFFF], "\ufffd") | {
@@ -56,7 +64,7 @@ class Run:
         if self.edits:
             numbers = count()
             text = re.sub(r"\S", lambda letter: self.edits.get(next(numbers), letter[0]), text)
-            text = " ".join(text.split()).replace(f" {RAISED}", RAISED)
+            text = _BESIDE_RAISED.sub("", " ".join(text.split()))
         size = max(self.box.height, LETTERS_IN_A_SIZE * self.box.width / columns_of(self.text))
         plain = text if text.isascii() else with_marks_attached(text)
         return Piece(plain, self.box, size, self.is_a_field)

@@ -3,8 +3,10 @@
 import io
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from typing import NamedTuple
 
+import pikepdf
 import pypdfium2
 from docling_core.types.doc import ImageRef
 from docling_core.types.doc.page import PdfWidget
@@ -18,7 +20,7 @@ from docling_parse.pdf_parser import (
 
 from trio_adapter.causes import errors
 from trio_adapter.local import limits, patches
-from trio_adapter.local.pdf import own_pages
+from trio_adapter.local.pdf import choices, own_pages
 from trio_adapter.local.pdf.drawing import Drawing
 from trio_adapter.local.pdf.model import Box, Page
 from trio_adapter.local.pdf.runs import Run, runs_of
@@ -47,8 +49,10 @@ class Bookmark(NamedTuple):
 
 
 class Source:
-    def __init__(self, parsed: PdfDocument, drawn: pypdfium2.PdfDocument | None) -> None:
-        self._parsed, self._drawn = parsed, drawn
+    def __init__(
+        self, content: bytes, parsed: PdfDocument, drawn: pypdfium2.PdfDocument | None
+    ) -> None:
+        self._content, self._parsed, self._drawn = content, parsed, drawn
         self._last_drawn: pypdfium2.PdfPage | None = None
         self.page_numbers = range(1, parsed.number_of_pages() + 1)
 
@@ -60,6 +64,9 @@ class Source:
         boxes = (bitmap.rect.to_bounding_box() for bitmap in parsed.bitmap_resources)
         pictures = [Box(box.l, box.b, box.r, box.t) for box in boxes]
         page = Page(number, parsed.dimension.width, parsed.dimension.height, pictures)
+        if any(widget.widget_field_type == choices.KIND for widget in parsed.widgets):
+            with suppress(pikepdf.PikepdfError, IndexError):  # The parser repairs more.
+                choices.spell_out(parsed.widgets, self._objects.pages[number - 1])
         return page, runs, parsed.widgets
 
     def drawing_of(self, page: Page) -> Drawing | None:
@@ -109,6 +116,10 @@ class Source:
         kind = self._drawn and self._drawn.get_formtype()
         return len(self.page_numbers) == 1 and kind == pypdfium2.raw.FORMTYPE_XFA_FULL
 
+    @cached_property
+    def _objects(self) -> pikepdf.Pdf:
+        return pikepdf.open(io.BytesIO(self._content))
+
     @contextmanager
     def _loaded(self, number: int) -> Iterator[None]:
         try:
@@ -128,7 +139,7 @@ def opened(content: bytes) -> Iterator[Source]:
         drawn = None
         with suppress(pypdfium2.PdfiumError):  # docling-parse repairs more than PDFium does
             drawn = stack.enter_context(closing(pypdfium2.PdfDocument(content)))
-        source = Source(parsed, drawn)
+        source = Source(content, parsed, drawn)
         if source.is_a_dynamic_form():
             raise errors.DynamicForm(detail="the pages are drawn from an XFA template")
         yield source

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.prepare.sheets.books import prepared
+from tests.prepare.sheets.reading import summary_of
 from trio_adapter.prepare.sheets.delimited.files import MOST_CELLS
 
 TABLE = "Boat,Berth,Fee\nTern,4,12.50\nPetrel,7,80\n"
@@ -39,7 +40,9 @@ def test_notes_above_the_header_become_text(both, above, notes):
         ("Boat,Port\nTern,Oban,late\n", ["[Boat|Port|] [Tern|Oban|late]"]),
         ("Boat,Ports\nTern,a,b,c\nGull,d,e,f\n", ["[Boat|Ports||] [Tern|a|b|c] [Gull|d|e|f]"]),
         ("Fees, May\na,b,c,d\nx,1,2,3\n", ["Fees May", "[a|b|c|d] [x|1|2|3]"]),
-        (",2024,\nItem,Plan,Real\nIce,1,2\n", ["[|2024|] [Item|Plan|Real] [Ice|1|2]"]),
+        (",2024,\nItem,Plan,Real\nIce,1,2\n", ["[Item|2024 Plan|Real] [Ice|1|2]"]),
+        (",In,,Out,\nItem,a,b,a,b\nIce,1,2,3,4\n", ["[Item|In a|In b|Out a|Out b] [Ice|1|2|3|4]"]),
+        (",Fee\nTern,none\nGull,5\n", ["[|Fee] [Tern|none] [Gull|5]"]),
         ("Boat,Fee,Note\nTern,4\nGull,5,a;b\n", ["[Boat|Fee|Note] [Tern|4|] [Gull|5|a;b]"]),
         ("Start\n07:30\n08:15\n", ["[Start] [07:30] [08:15]"]),
         ("Note\nFog\nIce; snow\n", ["[Note] [Fog] [Ice; snow]"]),
@@ -53,6 +56,7 @@ def test_notes_above_the_header_become_text(both, above, notes):
         ("06:45\n07:30\n", ["[06:45] [07:30]"]),
         ("https://a.test\nhttps://b.test\n", ["[https://a.test] [https://b.test]"]),
         ("BMI,Age\n21,40\n", ["[BMI|Age] [21|40]"]),
+        ("a,b\n1,2\0\n", ["[a|b] [1|2 ]"]),
         ("a,b\r1,2\r", ["[a|b] [1|2]"]),
         (",,\n", [",,"]),
         ("Song,Era\n'Twas,'90s\n", ["[Song|Era] ['Twas|'90s]"]),
@@ -94,4 +98,10 @@ def test_a_file_too_large_for_a_table_is_indexed_as_text(both):
     indexed = both.index("\n".join(rows).encode(), "a.csv")
     assert (indexed.lines == rows, indexed.tables, indexed.warnings) == (True, [], [])
     ragged = b"a," * 1000 + b"\nb,c" * 1000
-    assert both.index(ragged, "a.csv").tables == []
+    with_a_long_cell = b"a," + b"b" * 100_000 + b"\nb,c" * 1000
+    for content in ragged, with_a_long_cell:
+        as_text = summary_of(content, "csv")
+        assert as_text["table_headers"] == []
+        assert "".join(as_text["indexed"].split()) == "#" + "".join(content.decode().split())
+    quoted = b'"a","b"\n' * MOST_CELLS
+    assert len(prepared(quoted, "csv").content) < len(quoted), "it could pass the size limit"

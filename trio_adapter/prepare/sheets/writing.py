@@ -25,7 +25,7 @@ _NOT_IN_A_NAME = re.compile(r"[\\*?:/\[\]]")
 
 class Page(NamedTuple):
     name: str
-    blocks: list[Block]
+    blocks: Iterable[Block]
     comments: list[Comment]
 
 

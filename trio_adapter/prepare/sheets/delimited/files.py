@@ -3,26 +3,31 @@
 import csv
 import io
 import re
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
 
 from trio_adapter.prepare.draft import Draft
 from trio_adapter.prepare.sheets.delimited.notes import notes_in
 from trio_adapter.prepare.sheets.delimited.records import (
+    SAMPLE_ROWS,
     Record,
     delimiter_of,
     records,
     sample,
     width_of,
 )
-from trio_adapter.prepare.sheets.model import Block, Table, paragraph
+from trio_adapter.prepare.sheets.layout.headers import header_depth, names_of_columns
+from trio_adapter.prepare.sheets.model import Block, Cell, Table, paragraph
 from trio_adapter.prepare.sheets.writing import Page, workbook_of
 from trio_adapter.prepare.text.decoding import as_utf8, is_text, text_of
-from trio_adapter.prepare.text.plain import as_plain_text
 
 # Docling's JSON takes up to 900 bytes for a cell, and LightRAG unpacks 512 MiB of it at most.
 MOST_CELLS = 500_000
+_LETTERS_LIKE_A_CELL = 150  # which take as much, in the JSON's two copies and in the Markdown
 
 _STATED_DELIMITER = re.compile(r'(?i)\s*"?sep=(.)"?[,; \t]*(?:\r\n?|\n)')
+# Some whole lines, or else whole words, or else whatever fits a cell.
+_PASSAGE = re.compile(r"(?s).{1,30000}\Z|.{1,30000}[\r\n]|.{1,30000}[ ,;\t|]|.{30000}")
 _DELIMITERS_OF_DOCLING = ",;\t|:"
 
 
@@ -37,24 +42,42 @@ def prepare_csv(draft: Draft) -> None:
     notes = notes_in(sample(text, delimiter))
     rows = _rows(text, delimiter, len(notes))
     if not rows:
-        as_plain_text(draft, text)
-    elif draft.content not in (as_utf8(whole), whole.encode("utf-8-sig")) or not _is_plain(
-        whole, rows
-    ):
-        blocks: list[Block] = [paragraph(_words_of(note)) for note in notes if width_of(note)]
-        page = Page("", [*blocks, _padded(rows)], comments=[])
-        draft.suffix, draft.content = "xlsx", workbook_of([page])
+        _replace(draft, map(paragraph, _passages(whole)))
+        return
+    _join_header(rows)
+    is_utf8 = draft.content in (as_utf8(whole), whole.encode("utf-8-sig"))
+    if not is_utf8 or "\0" in whole or not _is_plain(whole, rows):
+        titles = [paragraph(_words_of(note)) for note in notes if width_of(note)]
+        _replace(draft, [*titles, _padded(rows)])
+
+
+def _replace(draft: Draft, blocks: Iterable[Block]) -> None:
+    """A workbook is packed, so that the copy of a file at the size limit does not pass it."""
+    draft.suffix, draft.content = "xlsx", workbook_of([Page("", blocks, comments=[])])
+
+
+def _passages(text: str) -> Iterator[str]:
+    return (found[0].replace("\r\n", "\n") for found in _PASSAGE.finditer(text))
 
 
 def _rows(text: str, delimiter: str, start: int) -> list[Record] | None:
-    """None if they are too many for a table."""
-    rows, width = [], 0
+    """None if they are too much for a table. Docling pads each cell to its column's longest."""
+    rows, widths = [], list[int]()
     for row in filter(width_of, islice(records(text, delimiter), start, None)):
         rows.append(row)
-        width = max(width, len(row))
-        if len(rows) * width > MOST_CELLS:
+        widths = list(map(max, zip_longest(widths, map(len, row), fillvalue=0)))
+        if len(rows) * (len(widths) + sum(widths) / _LETTERS_LIKE_A_CELL) > MOST_CELLS:
             return None
     return rows
+
+
+def _join_header(rows: list[Record]) -> None:
+    opening = [
+        [Cell(number, column, text.strip()) for column, text in enumerate(row) if text.strip()]
+        for number, row in enumerate(rows[:SAMPLE_ROWS])
+    ]
+    if (depth := header_depth(opening)) > 1:
+        rows[:depth] = [names_of_columns(opening[:depth], range(max(map(len, rows[:depth]))))]
 
 
 def _is_plain(text: str, rows: list[Record]) -> bool:

@@ -84,10 +84,6 @@ def _table(rows: list[Row]) -> Table:
     """Without blank rows and columns, and with a header of one row."""
     columns = _columns(rows)
     depth = headers.header_depth(rows) if len(columns) > 1 else 1
-    header = [list(row) for row in rows[:depth]]
-    headers.spread_labels(header)
-    rows = [*header, *rows[depth:]]
-
     index_of = {column: index for index, column in enumerate(columns)}
     numbers = [row[0].row for row in rows]
     table = [[""] * len(columns) for _ in rows]
@@ -102,12 +98,8 @@ def _table(rows: list[Row]) -> Table:
                     right = left + 1
                 for covered in table[top : bisect_left(numbers, cell.last_row + 1)]:
                     covered[left:right] = [cell.text] * (right - left)
-    table[:depth] = [list(map(_joined, zip(*table[:depth], strict=True)))]
+    table[:depth] = [headers.names_of_columns(rows[:depth], columns)]
     return table
-
-
-def _joined(labels: tuple[str, ...]) -> str:
-    return " ".join(label for label, _ in groupby(filter(None, labels)))
 
 
 def _is_solid(rows: list[Row], table: Table) -> bool:

@@ -1,7 +1,8 @@
 """Tells a table's titles from its header, and finds how many rows the header has."""
 
-from collections import Counter
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 
 from trio_adapter.prepare.sheets.layout.kinds import (
     SAMPLE_ROWS,
@@ -11,7 +12,7 @@ from trio_adapter.prepare.sheets.layout.kinds import (
     is_bold,
     likeness,
 )
-from trio_adapter.prepare.sheets.model import Kind, MergedCell, Row
+from trio_adapter.prepare.sheets.model import Cell, MergedCell, Row
 
 DEEPEST_HEADER = 6  # rows
 LONGEST_LABEL = 60  # characters. A longer text that is merged across columns is a note.
@@ -85,7 +86,8 @@ def _is_subheader(above: list[Row], row: Row, below: list[Row], left: int) -> bo
         is_set_off = is_beside_header or is_repeated or (lacks_label and is_bold(row))
         return bool(groups) and is_set_off and not has_amount(above[0])
     looks_alike = is_bold(above[0]) and is_bold(row) and not all(map(is_bold, below))
-    fits_in = lacks_label or not {c.column for c in row} <= {c.column for c in above[-1]}
+    headed = {left, *(cell.column for cell in above[-1])}
+    fits_in = lacks_label or any(cell.column not in headed for cell in row)
     names_figures = likeness(row, below) < 0
     if looks_alike + fits_in + names_figures > 1:  # Any one is also true of some row of data.
         return looks_alike or not has_amount(above[0])
@@ -101,15 +103,24 @@ def _groups(labels: Row, row: Row) -> list[tuple[str, ...]]:
     return [group for group in groups if len(group) > 1]
 
 
-def spread_labels(header: list[Row]) -> None:
+def names_of_columns(header: list[Row], columns: Iterable[int]) -> list[str]:
+    """The labels of each are joined, since LightRAG repeats only a header's first row."""
+    labels: dict[int, list[str]] = defaultdict(list)
+    for row, below in pairwise([*header, []]):
+        for cell, last_column in _reaches(row, below):
+            for column in range(cell.column, last_column + 1):
+                labels[column].append(cell.text)
+    return [" ".join(label for label, _ in groupby(labels[column])) for column in columns]
+
+
+def _reaches(row: Row, below: Row) -> Iterator[tuple[Cell, int]]:
     """A label that was not merged still heads the columns up to the next, if their names repeat."""
-    for row, below in pairwise(header):
-        repeats = Counter(cell.text for cell in below)
-        grouped = {cell.column for cell in below if repeats[cell.text] > 1}
-        starts = {cell.column for cell in row}
-        for index, cell in enumerate(row):
-            width = 1
-            while cell.column + width in grouped and cell.column + width not in starts:
-                width += 1
-            if cell.column in grouped and not isinstance(cell, MergedCell):
-                row[index] = MergedCell(cell.row, cell.column, cell.text, Kind.WORDS, width=width)
+    repeats = Counter(cell.text for cell in below)
+    grouped = {cell.column for cell in below if repeats[cell.text] > 1}
+    open_columns = grouped - {cell.column for cell in row}
+    for cell in row:
+        last = cell.last_column
+        if cell.column in grouped and not isinstance(cell, MergedCell):
+            while last + 1 in open_columns:
+                last += 1
+        yield cell, last

@@ -34,6 +34,7 @@ PANELS = [
     '<button data-target=".x, .b">a</button><p class="a b" hidden>b</p>',
     '<button id="a">a</button><p aria-labelledby="a" hidden>b</p>',
     '<p>a</p><p id="b" hidden>b</p><script>$("p").click(() => $("#b").show())</script>',
+    '<p>a</p><p style="opacity:0;transform:scale(.9)">b</p><p style="opacity:0">SECRET</p>',
     '<p>a</p><p hidden="until-found">b</p>',
     '<div><button aria-expanded="false">a</button></div><p hidden>b</p>',
     '<p id="b" hidden>a</p><div id="c" hidden><a href="#b">b</a></div><a href="#c"></a>',
@@ -133,6 +134,12 @@ HIDDEN_CELLS = f'<table><tr><td>c<td style="display:none">x<td>d<tr hidden><td>y
 def test_hidden_rows_and_cells_are_left_out_with_a_warning(both):
     indexed = both.index(HIDDEN_CELLS.encode(), "a.html")
     assert (indexed.lines, indexed.warnings) == (["[c|d] [a|b]"], [Lack.HIDDEN_CELLS.value])
+
+
+def test_so_is_a_collapsed_column(both):
+    columns = '<colgroup><col span="2"><col style="visibility:collapse"></colgroup>'
+    indexed = both.index(f"<table>{columns}<tr><td>a<td>b<td>x<td>c</table>".encode(), "a.html")
+    assert (indexed.lines, indexed.warnings) == (["[a|b|c]"], [Lack.HIDDEN_CELLS.value])
 
 
 def test_unless_all_is_wanted():

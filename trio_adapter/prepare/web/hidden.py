@@ -35,6 +35,13 @@ def is_hidden(element: Element) -> bool:
     )
 
 
+def _fades_in(element: Element) -> bool:
+    """Site builders store so what appears as the reader scrolls to it."""
+    moves = any(map(element.style, ["transform", "transition", "animation"]))
+    is_laid_out = element.style("display") != "none" and "hidden" not in element.attributes
+    return element.style("opacity") == "0" and moves and is_laid_out
+
+
 def keep_what_can_be_seen(page: Element, scripts: list[str], draft: Draft) -> None:
     _open_panels(page, _targets_of_clicks(scripts), draft.keeps_hidden)
     for element in page.elements(*_WITH_A_FALLBACK):
@@ -75,7 +82,12 @@ def _open_panels(page: Element, targets: set[str], keeps_hidden_cells: bool) -> 
         for child in element.child_elements():
             if not _is_closed(child):
                 seen.append(child)
-            elif child.name in always or _names_of(child) & targets or _is_a_panel(child, before):
+            elif (
+                child.name in always
+                or _names_of(child) & targets
+                or _is_a_panel(child, before)
+                or _fades_in(child)
+            ):
                 seen.append(_shown(child))
             else:
                 for name in _names_of(child):

@@ -42,6 +42,7 @@ def mend(page: Element, scripts: list[str], draft: Draft) -> None:
     layout.keep_what_is_outside_the_body(page)
     forms.write_out_checkboxes(page)
     forms.drop_unseen_values(page)
+    tables.hide_cells_of_collapsed_columns(page)
     hidden.keep_what_can_be_seen(page, scripts, draft)
     layout.show_the_title_of_a_blank_page(page)
     pictures.drop_huge_pictures(page, draft)

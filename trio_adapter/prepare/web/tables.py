@@ -1,10 +1,12 @@
 """Gives each table the plain shape that Docling reads whole, and its titles and notes once."""
 
-from itertools import takewhile
+from itertools import compress, takewhile
 
 from trio_adapter.prepare.web.tree import CELLS, ROW_GROUPS, Element, Text
 
 _ROW_PARTS = {"tr", *CELLS}
+_SPANS = ["colspan", "rowspan"]
+_WIDEST_SPAN = 1000  # as in browsers
 
 
 def mend_tables(page: Element) -> None:
@@ -22,6 +24,21 @@ def mend_tables(page: Element) -> None:
             inner.children = [child for child in inner.children if child not in captions]
             table.name, table.attributes = "div", {}
             table.children = [*strays, *captions, *titles, inner, *notes]
+
+
+def hide_cells_of_collapsed_columns(page: Element) -> None:
+    """Where cells are merged, their places are in doubt, and so they stay."""
+    for table in page.elements("table"):
+        are_collapsed = [
+            column.style("visibility") == "collapse"
+            for column in table.elements("col", skipping={"tr", "table"})
+            for _ in range(min(column.integer("span", 1), _WIDEST_SPAN))
+        ]
+        rows = list(map(_cells_of, _rows_of(table))) if any(are_collapsed) else []
+        spans = (cell.integer(name, 1) for row in rows for cell in row for name in _SPANS)
+        if all(span == 1 for span in spans):
+            for cell in (cell for row in rows for cell in compress(row, are_collapsed)):
+                cell.attributes["hidden"] = ""
 
 
 def _keep_only_rows(table: Element) -> list[Element | Text]:

@@ -10,6 +10,7 @@ from trio_adapter.causes import errors
 from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.child.frames import Request
 from trio_adapter.local import pdf
+from trio_adapter.local.pdf.source import Source
 from trio_adapter.local.scans import engine, pace, reading
 from trio_adapter.local.scans.phrases import Phrase
 
@@ -47,6 +48,20 @@ def test_a_pdf_that_succeeds_without_ocr_stops_in_time_and_names_the_pages_left(
         Notice(Lack.PAGES_LEFT, (5, 6, 7, 8)),
         Notice(Lack.READ_BY_OCR, (1, 2, 3, 4)),
     ]
+    assert clock.now <= 45
+
+
+@pytest.mark.parametrize("text_pages", [8, 7], ids=["without OCR", "after one page"])
+def test_the_pictures_of_the_pages_left_fit_in_the_deadline_too(clock, monkeypatch, text_pages):
+    decode = Source.bitmaps
+
+    def slowly(source, number):
+        clock.now += 3
+        return decode(source, number)
+
+    monkeypatch.setattr(Source, "bitmaps", slowly)
+    left, read = notices_of([scan()] * 8 + [TEXT] * text_pages, 50)
+    assert read.pages + left.pages == tuple(range(1, 9))
     assert clock.now <= 45
 
 

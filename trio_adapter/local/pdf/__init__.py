@@ -4,7 +4,7 @@ from docling_core.types.doc import DoclingDocument
 
 from trio_adapter.causes.notices import Notice
 from trio_adapter.child.frames import Request
-from trio_adapter.local.pdf import assembly, layout, scanned, text_layer
+from trio_adapter.local.pdf import assembly, layout, pictures, scanned, text_layer
 from trio_adapter.local.pdf.model import Page
 from trio_adapter.local.pdf.readability import Tally
 from trio_adapter.local.pdf.source import Source, opened
@@ -17,7 +17,8 @@ def read(request: Request, content: bytes) -> tuple[DoclingDocument, list[Notice
     with opened(content) as source:
         pages = [_page(source, number, tally) for number in source.page_numbers]
         if not request.declines_ocr:
-            scanned.read_unreadable(tally, scanned.sheets_of_pdf(content), pace)
+            sheets = scanned.sheets_of_pdf(content)
+            scanned.read_unreadable(tally, sheets, pace, lambda: pictures.decode(pages, source))
         notices = tally.verdict(request.declines_ocr)
         document, left_out = assembly.of_pdf(request.name, content, pages, source)
         return document, notices + left_out

@@ -6,7 +6,7 @@ from docling_core.types.doc import DoclingDocument
 
 from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.local.pdf import bookmarks, flow, margins, paragraphs, pictures, rows
-from trio_adapter.local.pdf.document import Bitmaps, document_of
+from trio_adapter.local.pdf.document import document_of
 from trio_adapter.local.pdf.hyphens import Spelling
 from trio_adapter.local.pdf.model import Block, Line, Page
 from trio_adapter.local.pdf.source import Source
@@ -17,7 +17,8 @@ def of_pdf(
 ) -> tuple[DoclingDocument, list[Notice]]:
     """With its bookmarks and pictures, and with what was left out of it."""
     bookmarks.place(source.bookmarks(), pages)
-    document = of_pages(name, content, pages, lambda page: pictures.bitmaps_of(page, source))
+    pictures.decode(pages, source)
+    document = of_pages(name, content, pages)
     notices = [
         Notice(lack, numbers)
         for lack in (Lack.UNSEEN_TEXT, Lack.PAGE_PICTURES)
@@ -28,14 +29,12 @@ def of_pdf(
     return document, notices
 
 
-def of_pages(
-    name: str, content: bytes, pages: list[Page], bitmaps: Bitmaps = lambda _: []
-) -> DoclingDocument:
+def of_pages(name: str, content: bytes, pages: list[Page]) -> DoclingDocument:
     pieces = (piece for page in pages for line in page.lines for piece in line)
     spelling = Spelling(text for piece in pieces for text in piece.lines)
     margins.set_apart(pages)
     blocks = flow.through_pages(map(_blocks, pages))
-    return document_of(name, content, pages, blocks, spelling, bitmaps)
+    return document_of(name, content, pages, blocks, spelling)
 
 
 def _blocks(page: Page) -> tuple[Page, list[Block]]:

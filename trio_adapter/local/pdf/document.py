@@ -1,8 +1,6 @@
 """Writes the blocks as a DoclingDocument."""
 
 import hashlib
-from collections.abc import Callable
-from functools import lru_cache
 from pathlib import PurePosixPath
 
 from docling_core.types.doc import (
@@ -11,7 +9,6 @@ from docling_core.types.doc import (
     DocItemLabel,
     DoclingDocument,
     DocumentOrigin,
-    ImageRef,
     ProvenanceItem,
     Size,
 )
@@ -22,33 +19,25 @@ from trio_adapter.local.pdf.model import Block, Box, Page, Role
 
 DEEPEST_LEVEL = 100  # that Docling's schema allows
 
-Bitmaps = Callable[[Page], list[ImageRef | None]]  # in the order of its pictures
-
 
 def document_of(
-    name: str,
-    content: bytes,
-    pages: list[Page],
-    blocks: list[Block],
-    spelling: Spelling,
-    bitmaps: Bitmaps,
+    name: str, content: bytes, pages: list[Page], blocks: list[Block], spelling: Spelling
 ) -> DoclingDocument:
     digest = hashlib.sha256(content).hexdigest()
     origin = DocumentOrigin(mimetype="application/pdf", filename=name, binary_hash=digest)
     document = DoclingDocument(name=PurePosixPath(name).stem, origin=origin)
     for page in pages:
         document.add_page(page.number, Size(width=page.width, height=page.height))
-
-    @lru_cache(1)
-    def images_on(number: int) -> dict[int, ImageRef | None]:
-        page = pages[number - 1]
-        images = [page.rendering] if page.rendering else bitmaps(page)
-        return dict(zip(map(id, page.pictures), images, strict=False))
+    images = {
+        id(box): image
+        for page in pages
+        for box, image in zip(page.pictures, page.bitmaps, strict=True)
+    }
 
     for block in blocks:
         number, box = block.places[0]
         if block.role is Role.PICTURE:
-            image = images_on(number).get(id(box))
+            image = images.get(id(box))
             document.add_picture(image=image, prov=_provenance(number, box, ""))
         else:
             cells = ([line for piece in cell for line in piece.lines] for cell in block.cells)

@@ -139,7 +139,7 @@ class Page:
     height: float = 0
     pictures: list[Box] = field(default_factory=list)
     blacked_out: set[int] = field(default_factory=set)  # those of them with a box drawn on top
-    rendering: ImageRef | None = None  # of a scan, which is then the page's one picture
+    bitmaps: list[ImageRef | None] = field(default_factory=list)  # of the pictures, once decoded
     is_scanned: bool = False
     rules: list[Box] = field(default_factory=list)  # around each line or shape that is drawn
     lacks: set[Lack] = field(default_factory=set)

@@ -19,7 +19,13 @@ from trio_adapter.local.pdf.tolerances import JPEG_QUALITY, PICTURE_DPI, SMALLES
 _POINTS_IN_AN_INCH = 72
 
 
-def bitmaps_of(page: Page, source: Source) -> list[ImageRef | None]:
+def decode(pages: list[Page], source: Source) -> None:
+    for page in pages:
+        if page.pictures and not page.bitmaps:
+            page.bitmaps = _bitmaps_of(page, source)
+
+
+def _bitmaps_of(page: Page, source: Source) -> list[ImageRef | None]:
     """In the order of the page's pictures. The page is told if it lacks one."""
     bitmaps = source.bitmaps(page.number)
     if len(bitmaps) != len(page.pictures):

@@ -10,6 +10,7 @@ from PIL import Image
 from pydantic import AnyUrl
 
 from trio_adapter.causes import errors
+from trio_adapter.causes.notices import Lack
 from trio_adapter.local.pdf import layout
 from trio_adapter.local.pdf.model import Box, Page, Piece, turned
 from trio_adapter.local.pdf.readability import Tally, Unreadable
@@ -25,14 +26,20 @@ def sheets_of_pdf(content: bytes) -> Sheets:
     return lambda number: sheets.of_page(document(), number)
 
 
-def read_unreadable(tally: Tally, sheet_of: Sheets, pace: Pace) -> None:
+def read_unreadable(
+    tally: Tally, sheet_of: Sheets, pace: Pace, decode_pictures: Callable[[], None] = lambda: None
+) -> None:
+    """A page that is left arrives as a picture. Those take long, so OCR gets what they leave."""
     waiting = tally.pages_for_ocr()
     for done, unreadable in enumerate(waiting):
-        deadline = pace.start_a_page(len(waiting) - done)
-        if tally.failure() and not pace.allows(len(waiting) - done):
+        pace.start_a_page()
+        left, would_fail = len(waiting) - done, tally.failure()
+        if would_fail and pace.is_hopeless(left):
             raise errors.ScanTooLong(detail=f"{len(waiting)} pages, judged by the first {done}")
+        if not would_fail and not pace.has_time_for(left):
+            decode_pictures()
         try:
-            _read(unreadable, sheet_of, deadline, tally)
+            _read(unreadable, sheet_of, pace.deadline, tally)
         except TimeoutError:
             if tally.failure():
                 raise errors.ScanTooLong(detail=f"{done} of {len(waiting)} pages") from None
@@ -59,9 +66,10 @@ def _read(unreadable: Unreadable, sheet_of: Sheets, deadline: float, tally: Tall
     elif found.is_blank:
         tally.add_blank(page)
     if found.phrases or found.is_blank:
-        page.pictures = []
+        page.pictures, page.bitmaps = [], []
+        page.lacks.discard(Lack.PAGE_PICTURES)
     if found.has_a_figure or (has_no_size and page.number in tally.unreadable):
-        page.pictures, page.rendering = [page.frame(0)], _picture_of(sheet)
+        page.pictures, page.bitmaps = [page.frame(0)], [_picture_of(sheet)]
 
 
 def _merged(read: list[Piece], good_cells: list[Piece]) -> list[Piece]:

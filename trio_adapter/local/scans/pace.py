@@ -12,19 +12,32 @@ class Pace:
         self._seconds, self._began = seconds, time.monotonic()
         self._starts: list[float] = []
 
-    def start_a_page(self, pages_left: int) -> float:
-        """Returns the time at which OCR must stop, so that the rest of the job still fits."""
+    def start_a_page(self) -> None:
         self._starts.append(time.monotonic())
-        parsing = self._starts[0] - self._began  # Putting the pages together takes no longer.
-        rest = tolerances.LEAST_RESERVE + parsing + tolerances.RESERVE_FOR_A_PAGE * pages_left
-        least, most = tolerances.SHARES_FOR_OCR
-        usable = min(max(self._seconds - rest, least * self._seconds), most * self._seconds)
-        return self._began + usable
 
-    def allows(self, pages_left: int) -> bool:
-        """Whether they can all be read, to judge by those that have been."""
-        taken = [end - start for start, end in pairwise(self._starts)]
+    @property
+    def deadline(self) -> float:
+        """The time at which OCR must stop, so that the rest of the job still fits."""
+        parsing = self._starts[0] - self._began  # Putting the pages together takes no longer.
+        least, most = tolerances.SHARES_FOR_OCR
+        usable = max(self._seconds - tolerances.LEAST_RESERVE, least * self._seconds)
+        return self._began + min(usable - parsing, most * self._seconds)
+
+    def has_time_for(self, pages_left: int) -> bool:
+        """Before a page has been read, nothing says so."""
+        taken = self._taken()
+        return bool(taken) and _end_of(pages_left, taken) < self.deadline
+
+    def is_hopeless(self, pages_left: int) -> bool:
+        taken = self._taken()
         if len(taken) < tolerances.TRIAL_PAGES:
-            return True
-        usual = statistics.fmean(taken[1:])  # The first page also loads the engine.
-        return time.monotonic() + pages_left * usual < self._began + self._seconds
+            return False
+        # The first page also loads the engine.
+        return _end_of(pages_left, taken[1:]) >= self._began + self._seconds
+
+    def _taken(self) -> list[float]:
+        return [end - start for start, end in pairwise(self._starts)]
+
+
+def _end_of(pages_left: int, taken: list[float]) -> float:
+    return time.monotonic() + pages_left * statistics.fmean(taken)

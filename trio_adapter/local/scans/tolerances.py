@@ -71,5 +71,4 @@ LEAST_RUNNING_ON = 1 / 3  # of those lines start in mid-sentence, as the cells o
 MOST_THREADS = 8  # Each takes some 40 MiB for a long line.
 TRIAL_PAGES = 3  # by which the time for a whole scan is foreseen
 LEAST_RESERVE = 3  # seconds that OCR leaves for writing and checking the result
-RESERVE_FOR_A_PAGE = 0.2  # seconds more, as a page that is left unread arrives as a picture
 SHARES_FOR_OCR = 0.5, 0.9  # of the deadline, at the least and at the most

@@ -147,3 +147,21 @@ def test_a_grid_that_is_one_path_shows_two_columns_of_words_to_be_a_table(local)
         canvas.grid([66, 214, 400], range(712, 640, -16))
 
     assert local.index(drawn(page), "a.pdf").lines == list(map(" ".join, rows))
+
+
+def test_a_justified_column_is_not_measured_by_the_title_over_it(local):
+    lines = [
+        "The old mill at Harrow Bridge",
+        "ground its first flour in the",
+        "spring after the flood and",
+    ]
+    title = "A Short History Of The Mills On The Upper River"
+
+    def page(canvas):
+        canvas.drawString(72, 716, title)
+        for x, y, line in column(72, lines):
+            canvas.drawString(
+                x, y, line, wordSpace=(150 - canvas.stringWidth(line)) / line.count(" ")
+            )
+
+    assert local.index(drawn(page), "a.pdf").lines == [title, " ".join(lines)]

@@ -70,7 +70,8 @@ def _drop_scattered(short: Run, long: Run) -> None:
         )
         return any(_is_a_copy(short.box_of(word.start), long.box_of(at), len(word)) for at in shown)
 
-    if all(map(is_in_the_long, short.words(_WORD))):
+    can_tell = short.is_exact and long.is_exact and " " in short.text
+    if can_tell and all(map(is_in_the_long, short.words(_WORD))):
         short.edits.update(dict.fromkeys(range(len(short.letters)), ""))
 
 

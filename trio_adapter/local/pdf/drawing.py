@@ -172,7 +172,9 @@ class Drawing:
                 continue
             box = self._placed(each.box)
             if each.kind == objects.PATH:
-                self.shapes += [box, *map(self._placed, objects.strokes_in(each))]
+                self.shapes.append(box)
+                if len(self.shapes) < MOST_OBJECTS:
+                    self.shapes += map(self._placed, objects.strokes_in(each))
                 if not self._gives_cause and objects.may_cover(each, self.texts):
                     self._covers.append(box)
                 if self._images and objects.is_a_black_box(each):

@@ -11,6 +11,7 @@ from trio_adapter.local.pdf.tolerances import (
     DARKEST_SHADE,
     FAINTEST_INK,
     FLATTEST_SHAPE,
+    MOST_SEGMENTS_OF_A_GRID,
     PALEST_INK,
     THICKEST_RULE,
 )
@@ -116,7 +117,7 @@ def is_a_black_box(path: Drawn) -> bool:
 def strokes_in(path: Drawn) -> list[Box]:
     """Of a path that is made of level and upright lines alone, as the grid of a table may be."""
     count = raw.FPDFPath_CountSegments(path.handle)
-    if count <= _SEGMENTS_OF_A_RECTANGLE:
+    if not _SEGMENTS_OF_A_RECTANGLE < count <= MOST_SEGMENTS_OF_A_GRID:
         return []
     matrix, x, y = _matrix_of(path.handle, path.matrix), ctypes.c_float(), ctypes.c_float()
     strokes, point = [], (0.0, 0.0)

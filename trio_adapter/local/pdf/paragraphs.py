@@ -7,6 +7,7 @@ from typing import NamedTuple
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.model import Block, Line, Page, Piece, Role, box_of
 from trio_adapter.local.pdf.tolerances import (
+    FEWEST_ROWS,
     FULL_IF_WORDS_RUN_ON,
     FULL_OTHERWISE,
     SAME_PITCH_IF_WORDS_RUN_ON,
@@ -80,11 +81,14 @@ def _column_shown(stack: list[Piece], at: int, sign: Sign) -> Column | None:
 
 def _same_edge(near: list[Piece], line: Piece) -> list[Piece]:
     """Not those around a quotation, which is narrower on both sides."""
-    return [
+    same = [
         each
         for each in near
         if min(abs(each.box.left - line.box.left), abs(each.box.right - line.box.right)) < line.size
     ]
+    # Justified lines show their own column, which may stand under a wider title.
+    flush = [each for each in same if abs(each.box.width - line.box.width) < line.size / 2]
+    return flush if len(flush) >= FEWEST_ROWS else same
 
 
 def _fits_the_column(

@@ -82,6 +82,7 @@ FEWEST_CLOSE_ROWS = 6  # of bare words without rules or padding. Addresses side 
 SAME_BASELINE = 0.15  # sizes, by which the boxes of two fonts differ at the foot
 FEWEST_ALIGNED = 3 / 4  # of a table's rows. Lines of two columns are aligned far less by chance.
 PADDED_PITCH = 1.7  # sizes. The lines of a list or an address stand closer.
+MOST_SEGMENTS_OF_A_GRID = 5000  # Enough for a frame round each cell. More are a drawing.
 WIDEST_ROW_GAP = 6  # sizes between a table's rows, which leaves room for a wrapped cell
 MOST_PROSE = 1 / 3  # of a table's lines go on a sentence. In a column of text, most do.
 MOST_STEPS_UP = 1 / 4  # of the steps from row to row. Columns of text are drawn downwards.

@@ -1,37 +1,42 @@
 """What it costs to prepare a large sheet whose cells have formats."""
 
-import io
 import multiprocessing
 import random
 import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
-import xlsxwriter
-
 from benchmarks.measurements import ceiling, ratio
+from tests.prepare.packages import edited
+from tests.prepare.sheets.books import C, Sheet, xlsx
 from trio_adapter.causes.errors import TooManyCells
 from trio_adapter.prepare.draft import Draft
 from trio_adapter.prepare.preparer import EDITS
 from trio_adapter.units import MIB
 
 FORMATS = ["00000", '"CHF" #,##0.00', "+0.0%;-0.0%", "yyyy-mm-dd", '0.0 "kg"', "General"]
-COLUMNS = 10
+COLUMNS = "ABCDEFGHIJ"
 
 
 def workbook_of(cells):
-    file, draw = io.BytesIO(), random.Random(0)
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        sheet, looks = book.add_worksheet(), [book.add_format({"num_format": f}) for f in FORMATS]
-        sheet.write_row(0, 0, [f"Column {number}" for number in range(COLUMNS)])
-        for row in range(1, cells // COLUMNS):
-            sheet.write_string(row, 0, f"Item {row}")
-            for column in range(1, COLUMNS):
-                value = draw.randrange(100, 5_000_000) / 100
-                sheet.write_number(row, column, value, looks[column % len(looks)])
-    return file.getvalue()
+    """XlsxWriter would take longer to write the rows than the adapter takes to read them."""
+    draw = random.Random(0)
+
+    def row(number):
+        values = (
+            f'<c r="{letter}{number}" s="{1 + index % len(FORMATS)}">'
+            f"<v>{draw.randrange(100, 5_000_000) / 100}</v></c>"
+            for index, letter in enumerate(COLUMNS[1:])
+        )
+        label = f'<c r="A{number}" t="inlineStr"><is><t>Item {number}</t></is></c>'
+        return f'<row r="{number}">{label}{"".join(values)}</row>'
+
+    header = [C(f"Column {letter}", code) for letter, code in zip(COLUMNS, cycle(FORMATS))]
+    rows = "".join(map(row, range(2, cells // len(COLUMNS) + 1)))
+    return edited(xlsx(Sheet([header])), "xl/worksheets/sheet1.xml", "(?=</sheetData>)", rows)
 
 
 def _kib_of(figure):

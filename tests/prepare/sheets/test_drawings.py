@@ -26,6 +26,7 @@ from tests.prepare.sheets.books import (
     written,
     xlsx,
 )
+from tests.prepare.sheets.reading import summary_of
 from trio_adapter.causes.notices import Lack
 
 ROWS = [["Port", None, "Tons"], ["Oban", None, 5], ["Wick", None, 6], ["Mull", None, C(7, "00")]]
@@ -68,6 +69,14 @@ def test_a_sheets_smartart_is_indexed_and_its_newer_chart_is_told(both):
     assert (diagram.lines[2:], diagram.warnings) == (["Mate", "Cook"], [])
     chart = both.index(with_part(book, DRAWING, "chartEx", "chart.xml", b"<a/>"), "a.xlsx")
     assert chart.warnings == [Lack.DRAWINGS.value]
+
+
+def test_a_hidden_shape_stays_out_of_an_ods_file():
+    shape = '<draw:rect draw:display="none"><text:p>Unseen</text:p></draw:rect>'
+    row = f"<table:table-row>{ods_cell('Fee')}</table:table-row>"
+    parts = f"<table:shapes>{shape}</table:shapes>{row}"
+    book = ods_of(f'<table:table table:name="Data">{parts}</table:table>')
+    assert summary_of(book, "ods")["indexed"] == "# Data\nFee"
 
 
 def test_a_forms_checkboxes_stay_with_their_questions(both):

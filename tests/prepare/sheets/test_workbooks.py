@@ -9,6 +9,7 @@ from tests.prepare.packages import edited, without
 from tests.prepare.sheets.books import Sheet, ods, ods_cell, ods_of, prepared, written, xlsx
 from tests.prepare.sheets.reading import summary_of
 from trio_adapter.causes import errors
+from trio_adapter.prepare.sheets import limits
 
 SHEET, STYLES = "xl/worksheets/sheet1.xml", "xl/styles.xml"
 OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -217,8 +218,18 @@ def test_the_local_docling_refuses_a_sheet_past_its_limit(local, name, make):
     assert local.failure(make(), name) == errors.TooManyCells.message
 
 
-def test_neither_a_false_size_nor_blank_cells_count_towards_the_limit():
-    blank = ("<row>" + '<c s="0"/>' * 1100 + "</row>") * 1000
+@pytest.mark.parametrize("make", [xlsx, ods])
+def test_that_limit_does_not_hold_for_a_remote_docling(make, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_CELLS", 5)
+    book = make(Sheet([["Boat", "Fee"], [], ["Tern", 4], ["Gull", 6]]))
+    assert summary_of(book, make.__name__)["indexed"].endswith("[Gull|6]")
+    with pytest.raises(errors.TooManyCells):
+        prepared(book, make.__name__, is_for_local=True)
+
+
+def test_neither_a_false_size_nor_blank_cells_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_CELLS", 5)
+    blank = ("<row>" + '<c s="0"/>' * 10 + "</row>") * 10
     book = with_rows(f"<row><c><v>1</v></c></row>{blank}")
     book = edited(book, SHEET, "(?=<sheetViews)", '<dimension ref="A1:XFD1048576"/>')
     assert prepared(book, "xlsx", is_for_local=True).lacks == []

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from trio_adapter.prepare.office.markup import Element, as_integer
 from trio_adapter.prepare.sheets.excel.references import area_of
+from trio_adapter.prepare.sheets.limits import LAST_ROW
 
 YES = {"1", "true"}
 _DEEPEST_OUTLINE = 7
@@ -42,4 +43,7 @@ def filtered_rows(auto_filter: Element) -> range:
     """None if the filter only shows its buttons."""
     area = area_of(auto_filter.get("ref"))
     is_active = any(len(column) for column in auto_filter.iterfind("{*}filterColumn"))
-    return range(area.top + 1, area.bottom + 1) if area and is_active else range(0)
+    if not (area and is_active):
+        return range(0)
+    names_only_the_header = area.top == area.bottom
+    return range(area.top + 1, (LAST_ROW if names_only_the_header else area.bottom) + 1)

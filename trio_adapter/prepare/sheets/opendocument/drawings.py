@@ -16,6 +16,8 @@ def is_shape(element: Element) -> bool:
 
 
 def blocks_in(shape: Element, package: Package, styles: Styles) -> Iterator[Block]:
+    if attribute(shape, "display") in {"none", "printer"}:
+        return
     target = part_at("", attribute(shape, "href") or "").lower()
     match name_of(shape):
         case "frame":  # Its first child is its content, and any other a stand-in for that.

@@ -94,9 +94,9 @@ class _SheetReader:
 
     def read_shapes(self, owner: Element, row: int, column: int) -> None:
         for shape in filter(is_shape, owner):
-            for block in blocks_in(shape, self._package, self._styles):
-                self.sheet.drawn.append(Placed(row, column, block))
-                self.sheet.is_misread |= not isinstance(block, Picture)
+            blocks = list(blocks_in(shape, self._package, self._styles))
+            self.sheet.drawn += (Placed(row, column, block) for block in blocks)
+            self.sheet.is_misread |= [type(block) for block in blocks] != [Picture]
 
     def _cells(self, row: Element, number: int) -> Iterator[Cell]:
         column = 1

@@ -74,6 +74,14 @@ def thickness_of(box: Box) -> float:
     return min(box.width, box.height)
 
 
+def lie_on_each_other(first: Box, second: Box) -> bool:
+    """Not merely with their edges, as two kerned words or the lines of a shaded block do."""
+    height = min(first.top, second.top) - max(first.bottom, second.bottom)
+    if height <= 0:  # as for nearly all, which spares the rest
+        return False
+    return 2 * min(height, -first.gap_to(second)) > min(thickness_of(first), thickness_of(second))
+
+
 def has_no_ink(text: Drawn) -> bool:
     mode = raw.FPDFTextObj_GetTextRenderMode(text.handle)
     return mode in _NO_INK or fill_of(text.handle)[3] < FAINTEST_INK
@@ -100,7 +108,9 @@ def may_cover(path: Drawn, earlier_texts: list[Drawn]) -> bool:
         return True
     # Text that is drawn later can be lost only in its own colour, and pale text is a cause anyway.
     is_pale = min(fill_of(path.handle)[:3]) > PALEST_INK
-    return is_filled and (not is_pale or any(path.box.meets(text.box) for text in earlier_texts))
+    return is_filled and (
+        not is_pale or any(lie_on_each_other(path.box, text.box) for text in earlier_texts)
+    )
 
 
 def is_a_black_box(path: Drawn) -> bool:

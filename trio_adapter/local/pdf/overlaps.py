@@ -72,15 +72,15 @@ def _overlaps(texts: list[Drawn]) -> Iterator[tuple[int, int]]:
         for other in upwards[at + 1 :]:
             if texts[other].box.bottom >= texts[turn].box.top:
                 break
-            if _lie_on_each_other(texts[turn].box, texts[other].box):
+            if _make_a_pile(texts[turn].box, texts[other].box):
                 yield max(turn, other), min(turn, other)
 
 
-def _lie_on_each_other(first: Box, second: Box) -> bool:
-    height = min(first.top, second.top) - max(first.bottom, second.bottom)
+def _make_a_pile(first: Box, second: Box) -> bool:
+    if not objects.lie_on_each_other(first, second):
+        return False
     thinner, thicker = sorted(map(thickness_of, [first, second]))
-    shared = min(height, -first.gap_to(second))
-    return shared > thinner / 2 and thicker < LARGEST_LABEL * thinner
+    return thicker < LARGEST_LABEL * thinner
 
 
 def _claim(run: Run, judged: list[_Judged]) -> Iterator[tuple[int, Colour]]:

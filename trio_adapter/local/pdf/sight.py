@@ -47,7 +47,8 @@ def leave_out_unseen(page: Page, runs: list[Run], drawing: Drawing) -> bool:
     sight, has_left_out = _Sight(page, runs, drawing), False
     for run in runs:
         doubts = sight.doubts_in(run)
-        words = (word for word in run.words(_WORD) if not doubts.isdisjoint(word)) if doubts else ()
+        words = run.words(_WORD) if doubts else ()
+        words = (word for word in words if sight.misses_any(run, doubts.intersection(word)))
         unseen = {at for word in words for at in sight.unseen_in(run, word)}
         if unseen:
             run.edits.update(dict.fromkeys(unseen | sight.signs_beside(run, unseen), ""))
@@ -82,6 +83,11 @@ class _Sight:
             return set()
         centres = [(glyph.r_x0 + glyph.r_x2) / 2 for glyph in run.glyphs]
         return {at for left, right in blanks for at in letters if left < centres[at] < right}
+
+    def misses_any(self, run: Run, doubts: set[int]) -> bool:
+        """A word of Chinese is a whole line, and most doubts are due to its punctuation."""
+        letters = (at for at in doubts if run.letters[at].isalnum())
+        return any(self._look_of(run, at) is not Look.SEEN for at in letters)
 
     def unseen_in(self, run: Run, word: range) -> list[int]:
         looks = {at: self._look_of(run, at) for at in word if run.letters[at].isalnum()}

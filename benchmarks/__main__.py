@@ -5,11 +5,26 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import local_documents, measurements, recovery
+from benchmarks import local_documents, measurements, office, preparing, recovery, scans, sheets
 from benchmarks.rig import Rig
 
-USUAL = [*measurements.ALL, recovery.recovery, local_documents.local_documents]
-ONLY_BY_NAME = [local_documents.local_documents_tenfold]  # it takes longer than all the others
+USUAL = [
+    *measurements.ALL,
+    preparing.preparing,
+    preparing.preparing_at_once,
+    sheets.sheets,
+    office.office,
+    recovery.recovery,
+    local_documents.local_documents,
+]
+# The first is part of `local_documents`, and each of the others takes many minutes.
+ONLY_BY_NAME = [
+    local_documents.local_pdfs,
+    local_documents.local_documents_tenfold,
+    scans.scans,
+    scans.scans_memory,
+    scans.scans_by_vision_model,
+]
 
 
 def main(names):

@@ -9,3 +9,8 @@ PUNCTUATION = "\u2010\u2011\u2012\u2013\u2014\u2015\u2018\u2019\u201c\u201d\u202
 
 # Each is as long as its character, both in UTF-8 and as an escape in JSON.
 STAND_INS = {character: chr(0xFDD0 + n) for n, character in enumerate(JOINERS + PUNCTUATION)}
+
+# A stock Docling loads no picture of a page, but keeps the link on its caption. So an embedded
+# picture travels as that link, with its size. One without a caption gets this for a caption.
+PICTURE_LINK = "data:image/{kind};width={width};height={height};base64,"
+NO_CAPTION = "\N{OBJECT REPLACEMENT CHARACTER}"

@@ -41,7 +41,7 @@ class Road(Adapter):
         with TemporaryDirectory() as folder:
             zipfile.ZipFile(io.BytesIO(bundle)).extractall(folder)
             document = DoclingIRBuilder().normalize_from_workdir(Path(folder), document_name=name)
-            files = {asset.ref: asset.source.read_bytes() for asset in document.assets}
+            files = {asset.ref: _content_of(asset.source) for asset in document.assets}
         blocks = document.blocks
         tables = [table for block in blocks for table in block.tables]
         cells = [cell for table in tables for row in table.rows for cell in row]
@@ -50,6 +50,10 @@ class Road(Adapter):
         written = "\n".join(map(lightrag._written_out, blocks)).splitlines()
         lines = [" ".join(line.split()) for line in written if line.strip()]
         return Indexed(" ".join(text.split()), tables, pictures, lines, warnings)
+
+
+def _content_of(source):
+    return source if isinstance(source, bytes) else source.read_bytes()
 
 
 @dataclass
@@ -61,20 +65,13 @@ class Both:
 
     def index(self, content, name, **fields):
         local, stock = (road.index(content, name, **fields) for road in (self.local, self.stock))
-        assert _words(stock) == _words(local)
-        assert stock.warnings == local.warnings
+        assert (stock.lines, stock.warnings) == (local.lines, local.warnings)
         return local
 
     def failure(self, content, name, **fields):
         local, stock = (road.failure(content, name, **fields) for road in (self.local, self.stock))
         assert stock == local
         return local
-
-
-def _words(indexed):
-    """Only the local Docling decodes the pictures that a web page embeds."""
-    lines = (" ".join(line.replace("<picture>", "").split()) for line in indexed.lines)
-    return list(filter(None, lines))
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """HTML is mended inside a book, a mail and a saved page too."""
 
 import base64
+import io
+import random
 import struct
 import zlib
 from email.message import EmailMessage
 
 import pytest
+from PIL import Image
 
 from tests import documents
 from tests.prepare.packages import epub
@@ -128,3 +131,38 @@ def test_a_mail_is_read_as_its_mailer_meant_it(both, label, encoding, text):
     head = f"Subject: Fares\nFrom: a@example.org\nContent-Type: text/plain{charset}"
     lines = both.index(f"{head}\n\n{text}\n".encode(encoding), "a.eml").lines
     assert lines == ["# Fares", "From: a@example.org", text]
+
+
+def noise(side):
+    file, pixels = io.BytesIO(), random.Random(side).randbytes(side * side)
+    Image.frombytes("L", (side, side), pixels).save(file, "PNG")
+    return file.getvalue()
+
+
+def uri_of(picture):
+    return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+
+
+EMBEDDING = {
+    "a.html": """<img src="{0}"><h1>a<img src="{0}"></h1><p>b<img src="{1}" alt="Map">c</p>
+    <figure><img src="{0}"><img src="{0}"><figcaption>Quay <a href="/d">d</a></figcaption></figure>
+    <figure><img src="{0}"><figcaption></figcaption></figure><a href="/e"><img src="{0}"></a>
+    <ul><li>f<img src="{0}"></ul><table><tr><td>g<img src="{0}"><td><img src="{0}"></table>""",
+    "a.md": "# a\n\n![Map]({1})\n\n- b ![]({0})\n",
+}
+
+
+@pytest.mark.parametrize("name", EMBEDDING)
+def test_any_docling_keeps_the_pictures_that_a_page_embeds(local, stock, name):
+    short, long = noise(20), noise(600)
+    content = EMBEDDING[name].format(uri_of(short), uri_of(long)).encode()
+    theirs, ours = stock.index(content, name), local.index(content, name)
+    assert (theirs.lines, theirs.warnings) == (ours.lines, [])
+    assert (set(theirs.pictures), len(theirs.pictures)) == ({short, long}, content.count(b"data:"))
+
+
+def test_a_crowd_of_small_pictures_costs_no_text(stock):
+    page = f'<p>a</p><img src="{uri_of(noise(400))}">' * 12 + "<footer>b</footer>"
+    indexed = stock.index(page.encode(), "a.html")
+    assert (indexed.text.split()[-1], indexed.warnings, len(indexed.pictures)) == ("b", [], 7)
+    assert set(indexed.lines) == {"a", "<picture>", "b"}

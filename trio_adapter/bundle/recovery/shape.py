@@ -59,7 +59,7 @@ def is_sound(root: Json) -> bool:
     members = {
         **dict.fromkeys(["label", "name", "content_layer"], _NAME),
         **dict.fromkeys(["children", *NOTES], _list(link)),
-        **dict.fromkeys(["text", "orig"], _TEXT),
+        **dict.fromkeys(["text", "orig", "hyperlink"], _TEXT),
         "parent": _object({"$ref": _NAME}),
         "level": _INTEGER,
         "formatting": _a(dict),

@@ -228,7 +228,9 @@ class Walk:
         self._document.reach(root)
 
     def _read_picture(self, picture: Node, place: Place) -> None:
-        if image := self._images.of(picture):
+        if image := self._images.of(picture) or self._images.take_from_caption(
+            self._document, picture
+        ):
             notes.leave_to_picture(self._document, self._visibility, picture)
         for child in self._document.children(picture):
             if is_lettering(child, picture):

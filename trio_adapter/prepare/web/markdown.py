@@ -54,11 +54,13 @@ def _as_a_page(text: str, draft: Draft) -> str | None:
     _write_out_tasks(page)
     words.join_and_part_words(page)
     pictures.drop_huge_pictures(page, draft)
-    if not is_misread and written(page) == before:
+    if not is_misread and written(page) == before and not pictures.has_embedded_pictures(page):
         return None
     pages.mend(page, scripts, draft)
     _keep_blocks_of_items_apart(page)
     _keep_titles_of_pictures(page)
+    if not draft.is_for_local:
+        pictures.send_as_links(page)
     return f"<!DOCTYPE html>{written(page)}"
 
 

@@ -17,7 +17,9 @@ def edit_page(draft: Draft) -> None:
     if not is_text(draft.content):
         return
     html = html_of(draft.content)
-    if (mended := mended_html(html, draft)) or _is_misdecoded(draft.content, html):
+    if (mended := mended_html(html, draft, keeps_pictures=True)) or _is_misdecoded(
+        draft.content, html
+    ):
         draft.content = as_a_file(mended or html)
 
 
@@ -26,13 +28,17 @@ def html_of(content: bytes) -> str:
     return text_of(content, may_be_iso=any(b"8859" in label for label in labels))
 
 
-def mended_html(html: str, draft: Draft, *, loses_formatting: bool = False) -> str | None:
+def mended_html(
+    html: str, draft: Draft, *, loses_formatting: bool = False, keeps_pictures: bool = False
+) -> str | None:
     """None if Docling reads it right as it is."""
     page, is_misread, scripts = parse(html, draft.is_for_local)
     before = written(page)
     mend(page, scripts, draft)
     if loses_formatting:
         words.spell_out_raised_text(page)
+    if keeps_pictures and not draft.is_for_local:
+        pictures.send_as_links(page)
     after = written(page)
     return f"<!DOCTYPE html>{after}" if is_misread or after != before else None
 

@@ -25,7 +25,8 @@ class Batch:
             file = (f"{name}-{number}{suffix}", documents.MAKERS[suffix](sentence))
             answer = self.http.post("/documents/upload", files={"file": file})
             assert answer.json()["status"] == "success", answer.text
-        self.wait_until(lambda states: states.count("processed") >= 3)
+        # LightRAG answers an upload before it lists the document, and a crash would forget it.
+        self.wait_until(lambda states: len(states) == size and states.count("processed") >= 3)
 
     def states(self):
         page = {"page_size": 200, "sort_field": "created_at", "sort_direction": "desc"}

@@ -183,10 +183,10 @@ def scans_memory(rig):
 
 
 def scans_by_vision_model(rig):
-    """Three short pages, as the model takes minutes for a full one."""
+    """Two short pages, as the model takes minutes for each."""
     from tests.real.test_models import full_docling
 
-    pages = [scan(seed, 200, paragraphs=1, rows=3) for seed in range(len(FONTS))]
+    pages = [scan(seed, 200, paragraphs=1, rows=3) for seed in range(2)]
 
     def measured(adapter, process):
         text_of(adapter, scan_of(["The model is loaded now."]))
@@ -203,7 +203,7 @@ def scans_by_vision_model(rig):
         [server] = (p for p in psutil.Process().children(recursive=True) if "run" in p.cmdline())
         theirs = measured(adapter, server)
     for what, figure in ours.items():
-        yield f"Three short scans: {what}", figure, f"{theirs[what]} vision model", None, None
+        yield f"Two short scans: {what}", figure, f"{theirs[what]} vision model", None, None
 
 
 def bare_cpu_seconds(file):

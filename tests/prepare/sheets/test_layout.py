@@ -259,6 +259,18 @@ MERGES = {
         ],
         ["[Item|Fee] [Tar|5]"],
     ),
+    "answers in a form": (
+        [
+            ["Name:", C("Ada", across=3)],
+            ["From:", "May", "To:", "June"],
+            ["Why:", C("Rest", across=3)],
+        ],
+        ["[Name:|Ada||] [From:|May|To:|June] [Why:|Rest||]"],
+    ),
+    "a total's label": (
+        [["Item", "Unit", "Fee"], ["Tar", "kg", 5], [C("Total", across=2), _, 5]],
+        ["[Item|Unit|Fee] [Tar|kg|5] [Total||5]"],
+    ),
     "a value under a merge": ([[C("Fees", across=2), "Unseen"]], ["Fees"]),
 }
 STATISTICS = (

@@ -6,6 +6,7 @@ from heapq import merge
 from itertools import groupby
 
 from trio_adapter.prepare.sheets.layout import headers
+from trio_adapter.prepare.sheets.layout.kinds import is_a_prompt
 from trio_adapter.prepare.sheets.layout.sections import sections
 from trio_adapter.prepare.sheets.layout.spacers import side_by_side
 from trio_adapter.prepare.sheets.model import Block, Cell, MergedCell, Placed, Row, Sheet, Table
@@ -83,6 +84,8 @@ def _columns(rows: list[Row]) -> list[int]:
 def _table(rows: list[Row]) -> Table:
     """Without blank rows and columns, and with a header of one row."""
     columns = _columns(rows)
+    for row in filter(_is_a_line_of_a_form, rows):
+        _narrow(row)
     depth = headers.header_depth(rows) if len(columns) > 1 else 1
     index_of = {column: index for index, column in enumerate(columns)}
     numbers = [row[0].row for row in rows]
@@ -93,13 +96,24 @@ def _table(rows: list[Row]) -> Table:
             table[top][left] = cell.text
             if isinstance(cell, MergedCell):
                 right = bisect_right(columns, cell.last_column)
-                is_alone = len(row) == 1 and not any(table[top][:left])
-                if top >= depth and (is_alone or len(cell.text) > headers.LONGEST_LABEL):
+                names_its_row = not any(table[top][:left])
+                if top >= depth and (names_its_row or len(cell.text) > headers.LONGEST_LABEL):
                     right = left + 1
                 for covered in table[top : bisect_left(numbers, cell.last_row + 1)]:
                     covered[left:right] = [cell.text] * (right - left)
     table[:depth] = [headers.names_of_columns(rows[:depth], columns)]
     return table
+
+
+def _is_a_line_of_a_form(row: Row) -> bool:
+    return len(row) > 1 and all(map(is_a_prompt, row[::2]))
+
+
+def _narrow(row: Row) -> None:
+    """Its cells are merged for room, and label no columns."""
+    for cell in row:
+        if isinstance(cell, MergedCell):
+            cell.width = 1
 
 
 def _is_solid(rows: list[Row], table: Table) -> bool:

@@ -65,13 +65,19 @@ class Both:
 
     def index(self, content, name, **fields):
         local, stock = (road.index(content, name, **fields) for road in (self.local, self.stock))
-        assert (stock.lines, stock.warnings) == (local.lines, local.warnings)
+        assert (_words(stock), stock.warnings) == (_words(local), local.warnings)
         return local
 
     def failure(self, content, name, **fields):
         local, stock = (road.failure(content, name, **fields) for road in (self.local, self.stock))
         assert stock == local
         return local
+
+
+def _words(indexed):
+    """Without the pictures, since a stock Docling that finds LibreOffice draws shapes as such."""
+    lines = (" ".join(line.replace("<picture>", "").split()) for line in indexed.lines)
+    return list(filter(None, lines))
 
 
 @contextmanager

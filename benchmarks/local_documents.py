@@ -4,7 +4,6 @@
 PDF it is only what the worker must ask of the parser: the lines of each page.
 """
 
-import io
 import json
 import random
 import re
@@ -14,16 +13,15 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image, ImageDraw
-
 from benchmarks.measurements import ratio
 from benchmarks.rig import cpu_seconds
 from tests import ROOT, documents
-from tests.local.pdf.canvases import drawn, plain_picture
-from tests.local.pdfs import WHOLE_PAGE, Page, Text, pdf_of, with_shared_resources
+from tests.local.pdf.canvases import drawn, of_many_pages, plain_picture
+from tests.local.pdfs import Page, pdf_of, with_shared_resources
 from tests.peers.adapter import MIB, Adapter
 from tests.peers.docling import converter
 from trio_adapter.causes import errors
+from trio_adapter.local.limits import MOST_PAGES
 
 WORDS = ["harbour", "ferry", "tide", "of", "the", "cargo", "and", "pilot", "a", "manifest", "berth"]
 
@@ -60,15 +58,6 @@ def catalogue_pdf(pages):
         canvas.drawString(72, 700, f"Lot {number}: {' '.join(WORDS)}.")
 
     return with_shared_resources(drawn(*[page] * pages)), "catalogue.pdf"
-
-
-def scanned_pdf():
-    """Four sheets of A4, in colour at 600 dpi, with a scanner's stamp."""
-    sheet, file = Image.new("RGB", (4960, 7016), "ivory"), io.BytesIO()
-    ImageDraw.Draw(sheet).text((400, 400), "\n".join([" ".join(WORDS)] * 45), "black", font_size=99)
-    sheet.save(file, "JPEG")
-    page = Page(pictures=[WHOLE_PAGE], jpeg=file.getvalue(), texts=[Text(480, 15, "PocketScan")])
-    return pdf_of(*[page] * 4), "scan.pdf"
 
 
 def photo_deck(photos):
@@ -119,8 +108,8 @@ def local_pdfs(rig):
     yield memory_row("A text PDF of 1,000 pages", through_a_worker(rig, *text_pdf(1000)), None, 350)
     one, ten = (through_a_worker(rig, *catalogue_pdf(pages)) for pages in (100, 1000))
     yield ratio("1,000 pages that share resources, CPU", ten.seconds, one.seconds, "at a tenth", 15)
-    refusal = through_a_worker(rig, *scanned_pdf(), errors.NeedsOcr)
-    yield memory_row("Refusing a scan of four pages at 600 dpi", refusal, None, 400)
+    refusal = through_a_worker(rig, of_many_pages(MOST_PAGES + 1), "a.pdf", errors.TooManyPages)
+    yield f"Refusing {MOST_PAGES + 1:,} pages, CPU", f"{refusal.seconds:.2f} s", "", None, None
 
 
 def local_documents(rig):

@@ -35,6 +35,14 @@ def editing(content):
         pdf.save(saved)
 
 
+def of_many_pages(count):
+    with editing(drawn(lambda canvas: write(canvas, 72, 700, "Fees"))) as (pdf, saved):
+        page = dict(pdf.pages[0].obj)
+        pdf.Root.Pages.Kids = [pdf.make_indirect(page) for _ in range(count)]
+        pdf.Root.Pages.Count = count
+    return saved.getvalue()
+
+
 @contextmanager
 def state(canvas, colour=None):
     canvas.saveState()

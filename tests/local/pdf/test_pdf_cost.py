@@ -5,8 +5,8 @@ import io
 import pikepdf
 import pytest
 
-from tests.local.pdf.canvases import drawn, editing, plain_picture, write
-from tests.local.pdfs import Page, pdf_of, with_shared_resources
+from tests.local.pdf.canvases import drawn, of_many_pages, plain_picture, write
+from tests.local.pdfs import with_shared_resources
 from trio_adapter.causes import errors
 from trio_adapter.local import limits
 
@@ -40,8 +40,5 @@ def test_pages_that_share_their_resources_each_get_only_their_own(local, is_inhe
 
 def test_a_pdf_of_too_many_pages_is_refused(local):
     assert f"{limits.MOST_PAGES:,} pages" in errors.TooManyPages.message
-    with editing(pdf_of(Page("Fees"))) as (pdf, saved):
-        page = dict(pdf.pages[0].obj)
-        pdf.Root.Pages.Kids = [pdf.make_indirect(page) for _ in range(limits.MOST_PAGES + 1)]
-        pdf.Root.Pages.Count = limits.MOST_PAGES + 1
-    assert local.failure(saved.getvalue(), "a.pdf") == errors.TooManyPages.message
+    content = of_many_pages(limits.MOST_PAGES + 1)
+    assert local.failure(content, "a.pdf") == errors.TooManyPages.message

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.model import Block, Page, Piece, Role
-from trio_adapter.local.pdf.tolerances import FULL, SHORTEST_LONE_LINE
+from trio_adapter.local.pdf.tolerances import FULL, PICTURE_OVERHANG, SHORTEST_LONE_LINE
 
 # These wait for the end of a paragraph that they would cut.
 _ASIDES = {Role.MARGIN, Role.PICTURE, Role.BOOKMARK}
@@ -38,7 +38,8 @@ def _with_pictures(page: Page, blocks: list[Block]) -> list[Block]:
     """Each stands before the first text under it, and so comes under the right heading."""
     before: dict[Block | None, list[Block]] = {}
     for box in page.pictures:
-        under = (b for b in blocks if b.box.top <= box.bottom + 2 and box.angle == b.box.angle)
+        foot = box.bottom + PICTURE_OVERHANG
+        under = (b for b in blocks if b.box.top <= foot and box.angle == b.box.angle)
         below = next((block for block in under if block.box.right > box.left), None)
         before.setdefault(below, []).append(Block(Role.PICTURE, [(page.number, box)]))
     placed = [each for block in blocks for each in [*before.get(block, []), block]]

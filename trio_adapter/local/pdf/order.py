@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from trio_adapter.local.pdf import scripts, wraps
 from trio_adapter.local.pdf.model import Line, Piece
-from trio_adapter.local.pdf.tolerances import FEWEST_ROWS, FULL
+from trio_adapter.local.pdf.tolerances import FEWEST_ROWS, FULL, MOST_PROSE
 from trio_adapter.local.pdf.wraps import Sign
 
 
@@ -63,4 +63,5 @@ def _is_prose(column: list[Piece]) -> bool:
         for line, following in pairwise(column)
     ]
     running_on = signs.count(Sign.RUNS_ON) + signs.count(Sign.SPLITS_A_WORD)
-    return 3 * running_on > len(signs) and wraps.mostly([sign is not Sign.ENDS for sign in signs])
+    seldom_ends = wraps.mostly([sign is not Sign.ENDS for sign in signs])
+    return seldom_ends and running_on / len(signs) > MOST_PROSE

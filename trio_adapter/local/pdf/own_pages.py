@@ -12,8 +12,8 @@ from collections.abc import Iterator
 import pikepdf
 from pikepdf import Dictionary, Object, Stream
 
-MOST_SHARED = 32  # resources of a kind, which cost a page less than copying the file would
-_DEEPEST_TREE = 64  # of pages, which ends a loop in a damaged one
+from trio_adapter.local.pdf.tolerances import DEEPEST_TREE, MOST_SHARED
+
 _KINDS = ["/XObject", "/Font", "/ExtGState", "/Pattern", "/Shading", "/ColorSpace", "/Properties"]
 _NAME = re.compile(rb"/[^\s\0/\[\]<>(){}%]+")
 _ESCAPE = re.compile(rb"#([0-9a-fA-F]{2})")
@@ -38,7 +38,7 @@ def of(content: bytes) -> bytes | None:
 
 def holder_of(key: str, node: Object) -> Object:
     """The page or field itself, or the node above it from which it inherits the key."""
-    for _ in range(_DEEPEST_TREE):
+    for _ in range(DEEPEST_TREE):
         if key in node or not isinstance(node.get("/Parent"), Dictionary):
             break
         node = node["/Parent"]

@@ -6,13 +6,17 @@ from itertools import takewhile
 from trio_adapter.local.pdf.model import Box
 from trio_adapter.local.pdf.runs import Run
 from trio_adapter.local.pdf.scripts import LOWERED_AGAIN, RAISED
-from trio_adapter.local.pdf.tolerances import LEAST_RISE, NARROWEST_SPACE, SAME_SIZE
+from trio_adapter.local.pdf.tolerances import (
+    LEAST_RISE,
+    LONGEST_PUNCTUATION,
+    NARROWEST_SPACE,
+    SAME_SIZE,
+)
 
 _SIGNS = "-+\u2212\u2013"
 _START = re.compile(rf"[{_SIGNS}](?=\d)|\d")
 _NUMBERS = re.compile(rf"[{_SIGNS}]?\d+([{_SIGNS},]\d+)*")  # as in 10^-3, or in notes 1,4-6
 _BASE = re.compile(r"[^\W_]|[%)\]]")  # Other punctuation may have a box of its own height.
-_LONGEST_PUNCTUATION = 3  # between a word and its note, as in: "so."
 
 
 def mark(runs: list[Run]) -> None:
@@ -39,7 +43,7 @@ def _base_of(at: int, run: Run, before: Run | None) -> Box | None:
     left = before.box_of(end - 1)
     if abs(run.box_of(at).left - left.right) > 2 * NARROWEST_SPACE * left.height:
         return None
-    nearest = reversed(range(end)[-_LONGEST_PUNCTUATION - 1 :])
+    nearest = reversed(range(end)[-LONGEST_PUNCTUATION - 1 :])
     return next((before.box_of(n) for n in nearest if _BASE.match(before.letters[n])), None)
 
 

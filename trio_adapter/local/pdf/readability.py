@@ -12,6 +12,7 @@ from trio_adapter.causes.notices import Lack, Notice
 from trio_adapter.local.pdf.model import Page, Piece
 from trio_adapter.local.pdf.tolerances import (
     LARGEST_PAGE_NUMBER,
+    LEAST_UNMAPPED,
     LONGEST_STAMP,
     OTHER_MARGINS,
     SCAN_COVERS,
@@ -140,4 +141,4 @@ def _is_garbled(word: str) -> bool:
     So a few such characters spoil their word, unless they only lead it, as a bullet does.
     """
     unmapped = len(_UNMAPPED.findall(word, 1 if len(word) > 1 else 0))
-    return 10 * unmapped >= len(word)
+    return unmapped / len(word) >= LEAST_UNMAPPED

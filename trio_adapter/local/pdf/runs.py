@@ -17,7 +17,7 @@ from trio_adapter.local.pdf.scripts import (
     runs_backwards,
     with_marks_attached,
 )
-from trio_adapter.local.pdf.tolerances import ANGLE_STEP, LETTERS_IN_A_SIZE
+from trio_adapter.local.pdf.tolerances import ANGLE_STEP, FLATTEST_SHAPE, LETTERS_IN_A_SIZE
 
 # The parser takes the step up to a raised digit, and down again, for a space.
 _BESIDE_RAISED = re.compile(rf" (?={RAISED})|(?<={LOWERED_AGAIN}) (?=[.,;:)](?!\d))")
@@ -132,7 +132,7 @@ def _angle_of(cell: Cell) -> int:
     x, y = cell.r_x0, cell.r_y0
     along = cell.r_x1 - x, cell.r_y1 - y
     # A mark has no width, so its upright side tells its direction.
-    dx, dy = along if math.hypot(*along) > 0.1 else (cell.r_y3 - y, x - cell.r_x3)
+    dx, dy = along if math.hypot(*along) > FLATTEST_SHAPE else (cell.r_y3 - y, x - cell.r_x3)
     return round(math.degrees(math.atan2(dy, dx)) / ANGLE_STEP) * ANGLE_STEP % 360
 
 

@@ -17,6 +17,7 @@ LEAST_SHIFT = 1 / 3  # sizes, by which a note's mark or an index stands off the 
 
 FURTHEST_COPY = 1 / 4  # sizes. A shadow, or a second stroke for bold, lies nearer than this.
 LEAST_RISE = 0.27  # of the line's height. Programs raise by a third, and descenders reach a fifth.
+LONGEST_PUNCTUATION = 3  # between a word and its note, as in: "so."
 SMALLEST_INITIAL = 1.7  # sizes of the text beside it, as a drop cap spans two lines or more
 FURTHEST_INITIAL = 1.5  # sizes from that text. A letter that labels a row stands further off.
 FIELD_SIZE = 12  # in which viewers show a value that the file has no drawing of
@@ -42,6 +43,7 @@ MOST_TEXTS_IN_A_PILE = 3  # that are told apart, as each costs a rendering
 SAME_ORIGIN = 0.5  # by which the parser and PDFium may differ on where a letter starts
 SMALLEST_SCAN = 1 / 4  # of its page. Text within a larger picture may be what OCR read in it.
 SMALLEST_PICTURE = 6  # A thinner bitmap that the parser cannot decode is a rule or a glyph.
+PICTURE_OVERHANG = 2  # by which a caption's box may reach into the picture above it
 JPEG_QUALITY = 90  # for a photo that is rendered, at which it shows no new loss
 PICTURE_DPI = 200  # for bitmaps that are rendered, which keeps a drawing's labels legible
 
@@ -50,6 +52,7 @@ PICTURE_DPI = 200  # for bitmaps that are rendered, which keeps a drawing's labe
 SCAN_COVERS = 3 / 4  # of its page, since a scan that is fitted to other paper leaves margins
 LARGEST_PAGE_NUMBER = 1 / 45  # of the page's longer side. "Vision 2030" in large type is a title.
 LONGEST_STAMP = 120  # characters, which is enough for a court's filing line or a fax's header
+LEAST_UNMAPPED = 1 / 10  # of a garbled word's characters. Only its spaces and signs show so.
 TOP_MARGIN = 0.05  # of the page. It is the narrowest, because titles stand near it.
 OTHER_MARGINS = 0.08  # of the page, which text seldom enters
 
@@ -108,3 +111,8 @@ FURTHEST_NUMBER = 100  # ahead of the page's own. A higher one may number a tick
 
 MOST_HEADING_LINES = 4  # More are a paragraph.
 SAME_HEADING_SIZE = 0.85  # of the largest line with its words. A smaller one only mentions it.
+
+# The file's structure
+
+MOST_SHARED = 32  # resources of a kind, which cost a page less than copying the file would
+DEEPEST_TREE = 64  # of pages or fields, which ends a loop in a damaged one

@@ -71,7 +71,7 @@ def peak_mib(pid):
 def through_a_worker(rig, content, name, cause=None, **settings):
     with Adapter(rig.folder, **settings) as adapter:
         adapter.convert(documents.make_md(), "warm.md")
-        [worker] = adapter.workers
+        worker = max(adapter.workers, key=lambda child: child.memory_info().rss)  # not a preparer
         idle = cpu_seconds(worker)
         task, status = adapter.submit(content, name), "pending"
         # A worker that has stayed large is replaced at once, so its figures are read as it works.

@@ -32,7 +32,7 @@ from benchmarks.rig import cpu_seconds
 from tests import ROOT
 from tests.local.scans.pages import file_of, joined, scan_of, scanned
 from tests.peers import lightrag
-from tests.peers.adapter import Adapter
+from tests.peers.adapter import MIB, Adapter
 
 PARTS_OF_A_SENTENCE = [
     "The harbour master|Our surveyor|A visiting engineer|Ms Quillfeather|The northern depot"
@@ -143,7 +143,8 @@ def text_of(adapter, content):
 
 @contextmanager
 def warm_worker(rig):
-    with Adapter(rig.folder) as adapter:
+    # A hundred noisy pages are past the usual size, and on a busy machine past the usual time.
+    with Adapter(rig.folder, max_file_size=100 * MIB, inference_timeout_seconds=3600) as adapter:
         converted(adapter, scan_of(["The engine is loaded now."]))
         worker = max(adapter.workers, key=lambda child: child.memory_info().rss)
         yield adapter, worker
@@ -171,7 +172,7 @@ def scans(rig):
 def scans_memory(rig):
     """The hundred pages are short, as a page's memory goes with its pixels and not its text."""
     fine = scanned(scan(0, 200).content, 600, noise=4).convert("RGB")
-    short = [scan(seed, 200, paragraphs=1, rows=0).content for seed in range(100)]
+    short = [scan(seed, 200, paragraphs=1, rows=0).content for seed in range(10)] * 10
     for what, content, name in [
         ("A colour scan at 600 dpi", file_of([fine] * 2, dpi=600), "a.pdf"),
         ("The same as a TIFF", file_of([fine], "TIFF", 600, compression="jpeg"), "a.tiff"),

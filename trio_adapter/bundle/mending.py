@@ -46,6 +46,7 @@ class Mending:
         self._pictures = pictures
         self._disguises = disguises
         self._must_mend = pictures.need_mending or disguises.are_present
+        self._has_left_pictures_out = False
         self.logo_pages: list[int] = []  # one for each logo that recovery has left out
 
     def mend(self, bundle: ZipFile, document: ZipInfo, recovery_due: float) -> list[Notice]:
@@ -63,7 +64,7 @@ class Mending:
         if self._must_mend and not is_rewritten:
             room = self._settings.slot_share
             zip_files.rewrite_in_place(self._opener, self._mended, room, self._checkpoint)
-        return notices
+        return [Notice(Lack.MANY_PICTURES)] if self._has_left_pictures_out else notices
 
     def _recover_text(self, bundle: ZipFile, document: ZipInfo, due: float) -> bool:
         """True if the zip was rewritten, paths and all. Otherwise it is as it was."""
@@ -83,9 +84,11 @@ class Mending:
 
         source = Source(chunks, document.file_size, checkpoint)
         wants_notes = self._settings.adapter_recover_text is Recovery.ALL
-        if planned := plan(source, Images(file_at), wants_notes):
+        images = Images(file_at)
+        if planned := plan(source, images, wants_notes):
             self._rewrite(bundle, document, planned.new_json)
             self.logo_pages = planned.logo_pages
+            self._has_left_pictures_out = images.has_left_some_out
         return bool(planned)
 
     def _rewrite(self, bundle: ZipFile, document: ZipInfo, new_json: NewJson) -> None:

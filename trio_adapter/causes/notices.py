@@ -35,6 +35,7 @@ class Lack(Enum):
     HIDDEN_SHEETS = "Sheets that are hidden were left out."
     ATTACHMENTS = "Its attachments were not read. Save them as files and send those."
     HUGE_PICTURES = "A picture that is too large to decode was left out."
+    MANY_PICTURES = "The page embeds so many small pictures that some were left out."
     IMPORTED_TEXT = "Text in files that Word has yet to merge was skipped. Save it again in Word."
     EMBEDDED_FILES = "Embedded or attached files, such as a workbook, were skipped."
     DRAWINGS = "Some drawings were skipped: WMF or EMF, ink, a newer chart, or shapes on a chart."

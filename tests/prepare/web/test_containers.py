@@ -164,5 +164,6 @@ def test_any_docling_keeps_the_pictures_that_a_page_embeds(local, stock, name):
 def test_a_crowd_of_small_pictures_costs_no_text(stock):
     page = f'<p>a</p><img src="{uri_of(noise(400))}">' * 12 + "<footer>b</footer>"
     indexed = stock.index(page.encode(), "a.html")
-    assert (indexed.text.split()[-1], indexed.warnings, len(indexed.pictures)) == ("b", [], 7)
+    assert (indexed.text.split()[-1], len(indexed.pictures)) == ("b", 7)
+    assert "pictures that some were left out" in indexed.warnings[0]
     assert set(indexed.lines) == {"a", "<picture>", "b"}

@@ -20,6 +20,10 @@ class Images:
         self._file_at = file_at
         self._copied = 0
 
+    @property
+    def has_left_some_out(self) -> bool:
+        return self._copied > _MOST_COPIED
+
     def of(self, picture: Node) -> Hashable:
         """None without an image. Two pictures get equal values only if they show the same one."""
         uri = (picture.item.get("image") or {}).get("uri") or ""
@@ -40,7 +44,7 @@ class Images:
                 document.reach(caption)
                 document.update(caption, text="", orig="")
             self._copied += len(uri) if isinstance(uri, str) else 0
-            if isinstance(uri, Stretch) or self._copied <= _MOST_COPIED:
+            if isinstance(uri, Stretch) or not self.has_left_some_out:
                 size = {"width": int(stated[2]), "height": int(stated[3])}
                 image = {"mimetype": f"image/{stated[1]}", "dpi": 72, "size": size, "uri": uri}
                 document.update(picture, image=image)

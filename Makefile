@@ -91,7 +91,7 @@ test-docling-serve: $(VENV)/.dev $(PEERS)/lightrag-1.5.7/.ready $(PEERS)/tiktoke
 		$(PEERS)/docling-serve/.ready
 	$(BIN)/pytest -m docling_serve -s $(ARGS)
 
-# Needs 8 GB of disk and 3 GB of memory, and downloads a model of 500 MB.
+# Needs 8 GB of disk and 4 GB of memory, and downloads a model of 500 MB.
 test-models: $(VENV)/.dev $(PEERS)/lightrag-1.5.7/.ready $(PEERS)/tiktoken/.ready \
 		$(PEERS)/docling-serve/.ready
 	$(BIN)/pytest -m models -s $(ARGS)

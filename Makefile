@@ -8,7 +8,8 @@ SCENARIOS ?= 100000
 DOCUMENTS ?= 5000
 NEWEST_CORE := $(VENV)/newest-core
 NEWEST := $(VENV)-newest
-QUICK := tests/causes tests/harness tests/spool tests/upstream/outages tests/test_*.py
+QUICK := tests/causes tests/harness tests/spool tests/upstream/outages tests/test_*.py \
+	--ignore tests/harness/test_outages.py --ignore tests/harness/test_every_step.py
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate pyproject.toml
 
@@ -25,7 +26,7 @@ upgrade:
 sample: $(VENV)/.local
 	$(BIN)/python -m tests.documents sample.docx
 
-# The tests that start no other program and load no Docling.
+# The tests that start no other program and load no Docling, less the two slowest files.
 quick: lint
 	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) $(ARGS)
 

@@ -131,7 +131,7 @@ def test_doctor_is_not_content_while_the_running_adapter_fails_documents(start, 
 
 
 def test_doctor_shows_doclings_own_error_for_a_file_and_never_the_token(atlas, tmp_path):
-    file = documents.write(tmp_path / "報告.md")
+    file = documents.write(tmp_path / "報告.pdf")
     result = run("doctor", file, **atlas.settings)
     assert (result.returncode, "ok    file: it converts" in result.stdout) == (0, True)
     assert (atlas.uploads[0].name, atlas.uploads[0].content) == (file.name, file.read_bytes())

@@ -82,7 +82,7 @@ def install(way, home):
     pip = [*PIP, "--python", venv / "bin/python", "install", "--no-deps", "--ignore-installed"]
     url = git_url_of_a_copy(home)
     if way == "clone":
-        for name in ("Makefile", "pyproject.toml"):
+        for name in ("Makefile", "pyproject.toml", "locks"):
             (home / name).symlink_to(ROOT / name)
         output(*pip, "--editable", home / "source", cwd=home)
         for stamp in (".created", ".local"):  # so that make installs nothing more

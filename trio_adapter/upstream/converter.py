@@ -113,7 +113,8 @@ class Stay:
     async def _wait_at_the_gate(self) -> None:
         self._set_waiting(True)
         if not await self._gate.wait(self._patience, self._place, self._last_try):
-            raise errors.CredentialRefused if self._was_token_refused else errors.Unreachable
+            # A firewall may turn away either the trial or the document, so it takes both.
+            raise self._gate.cause if self._was_token_refused else errors.Unreachable
 
     def _sending(self, document: Document, result: File, due: float) -> Attempt:
         metrics.ATTEMPTS.labels("first" if self._last_try == -math.inf else "retry").inc()

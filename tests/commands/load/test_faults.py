@@ -74,6 +74,17 @@ def test_a_document_that_a_restart_failed_is_sent_again(user, lightrag, is_seen_
     assert user.load() == {"a.md": "indexed"}
 
 
+def test_an_upload_that_is_accepted_and_then_finds_no_room_is_sent_again(user, lightrag):
+    def find_no_room():
+        error = "Failed to enqueue file for parser: pipeline document capacity reached"
+        lightrag.rows["a.md"].update(status="failed", error_msg=error)
+        lightrag.is_running = False
+
+    write({"a.md": "a"})
+    lightrag.faults["paginated"] = [None, find_no_room]
+    assert (user.load(), lightrag.uploads) == ({"a.md": "indexed"}, ["a.md"] * 2)
+
+
 def test_an_unanswered_upload_that_is_listed_late(user, lightrag):
     def list_it():
         lightrag.add("a.md", b"a")

@@ -42,6 +42,11 @@ class Document:
         return self.status == "failed"
 
     @property
+    def was_not_queued(self) -> bool:
+        """LightRAG can accept an upload, and find a moment later that it is full or deleting."""
+        return self.has_failed and self.error.startswith("Failed to enqueue")
+
+    @property
     def went_to_the_adapter(self) -> bool:
         return self.parser not in {"legacy", "native", "mineru"}
 

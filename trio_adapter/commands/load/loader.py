@@ -174,7 +174,10 @@ class Loader:
                 self._window.wait_for_an_end(refusal.seconds)
 
     def _end(self, file: File, document: Document) -> None:
-        if document.has_failed and not document.original:
+        if document.was_not_queued:
+            file.has_had_its_turn = False
+            self._progress.end(file, "put off")
+        elif document.has_failed and not document.original:
             self._progress.end(file, "failed")
         else:
             self._complete_record(file, document)

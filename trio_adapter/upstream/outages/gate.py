@@ -69,13 +69,13 @@ class Gate:
     def __init__(self, settings: Settings, nursery: trio.Nursery, send_trial: SendTrial) -> None:
         self.state = State.OPEN
         self.has_met_docling = False
+        self.cause: type[errors.Failure] = errors.Unreachable  # by the latest trial
         self._settings = settings
         self._nursery = nursery
         self._send_trial = send_trial
         self._trials = trio.CancelScope()
         self._waiting: dict[Place, trio.Event] = {}
         self._latest = AsyncValue((-math.inf, Trial.PASSED))  # when it was sent, and how it went
-        self._cause: type[errors.Failure] = errors.Unreachable
         self._shut_at = -math.inf
         self._wait_began = -math.inf
         self._last_failed_call = -math.inf
@@ -159,7 +159,7 @@ class Gate:
         if sent < self._latest.value[0]:  # it has hung, and a later one has ended since
             return
         is_the_token = fact.cause is errors.CredentialRefused
-        self._cause = errors.CredentialRefused if is_the_token else errors.Unreachable
+        self.cause = errors.CredentialRefused if is_the_token else errors.Unreachable
         self._latest.value = sent, Trial.FAILED
         self._move(Event.TRIAL_FAILED)
         # Right after a failed trial, so that a Docling which has just returned gets the next trial
@@ -185,12 +185,12 @@ class Gate:
         if new is State.OUT:
             line = "Docling is out: %s. Documents wait for up to %g s"
             seconds = self._settings.adapter_outage_wait_seconds
-            log.warning(line, self._cause.__name__, seconds, extra=about(cause=self._cause.label()))
+            log.warning(line, self.cause.__name__, seconds, extra=about(cause=self.cause.label()))
             return
         if old is State.OUT:
             log.warning("Docling is back after %.0f s", now - self._wait_began)
         self._wait_began = self._last_let_through = now
-        self._cause = errors.Unreachable
+        self.cause = errors.Unreachable
         if new is State.IN_DOUBT:
             self._shut_at = now
             self._trials = trio.CancelScope()

@@ -1,4 +1,4 @@
-"""Breaks a copy of the job code in one way after another. The random worlds must catch each."""
+"""Breaks a copy of the job code in one way after another. Some world must catch each."""
 
 import os
 import re
@@ -6,18 +6,16 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests import ROOT
+from tests.harness.scenarios import RARE_WORLDS, draw, play, run
+from trio_adapter.tuning import collect_garbage_less_often
 
-FUZZ = """
-from tests.harness.fuzz import collect_garbage_less_often, fuzz
-collect_garbage_less_often()
-for seed in range({}):
-    if failures := fuzz([seed])[1]:
-        raise SystemExit(str(failures))
-"""
+# These go first to save time. Each catches a break that no lower seed does.
+FIRST_SEEDS = [498, 521, 751, 1001]
 MOST_WORLDS = 3000  # CI also plays all of these on the unbroken code
 CONTROL_WORLDS = 300
 
@@ -184,21 +182,30 @@ def mutated(file, old, new):
     return source.replace(old, new)
 
 
+def play_all(count):
+    collect_garbage_less_often()
+    rare = (("a rare world", scenario) for scenario in RARE_WORLDS)
+    drawn = ((f"seed {seed}", draw(seed)) for seed in [*FIRST_SEEDS, *range(count)])
+    for name, scenario in chain(rare, drawn):
+        try:
+            run(play, scenario, schedule=scenario.schedule)
+        except AssertionError as failure:
+            sys.exit(f"{str(failure).splitlines()[0]} ({name})")
+
+
 def play_with(mutant, worlds=MOST_WORLDS):
     with TemporaryDirectory() as copy:
         for package in ("trio_adapter", "tests"):
             shutil.copytree(ROOT / package, Path(copy, package))
         Path(copy, "trio_adapter", mutant[0]).write_text(mutated(*mutant))
-        command = [sys.executable, "-c", FUZZ.format(worlds)]
+        command = [sys.executable, "-c", f"import tests.harness.mutants as m; m.play_all({worlds})"]
         return subprocess.run(command, cwd=copy, capture_output=True, text=True)
 
 
 def rule_broken_by(name):
     # Only a broken rule counts, not a mutant that merely fails to run.
-    found = re.search(
-        r"(\d+): .AssertionError.+broken at \S+ s: (.*?)\W+$", play_with(MUTANTS[name]).stderr
-    )
-    return found and f"{found[2]} (seed {found[1]})"
+    found = re.search(r"^broken at \S+ s: (.+)", play_with(MUTANTS[name]).stderr, re.MULTILINE)
+    return found and found[1]
 
 
 def main(*names):

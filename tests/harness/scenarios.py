@@ -74,7 +74,7 @@ FAULTS_BY_STEP = [
     [{"deletion_fails": times} for times in (1, 3, FOREVER)],
 ]
 PREPARATIONS = [
-    *(Preparation("edits", seconds) for seconds in (0, 0, 1, 1, 2, 4, 179, 180, FOREVER)),
+    *(Preparation("edits", seconds) for seconds in (0, 0, 1, 1, 2, 4, 179, 200, FOREVER)),
     *(Preparation(what, 1) for what in ("leaves", "crashes", "outgrows", "verdict")),
 ]
 ACTIONS_BY_KIND = [
@@ -160,6 +160,19 @@ def draw(seed):
         ending,
         pick(MOMENTS),
     )
+
+
+def _at_docling_serve(*spells):
+    options = {"adapter_upstream_kind": Kind.DOCLING_SERVE, "adapter_outage_wait_seconds": 100}
+    plans = [Plan(arrives=at, answers=converts_in(4), then=LIKE_LIGHTRAG) for at in (0, 10)]
+    return Scenario(0, options, spells, tuple(plans), "heals", 0)
+
+
+# Chance draws these too seldom.
+RARE_WORLDS = [
+    _at_docling_serve(Spell(("polls", 502), 1, 2), Spell("submits 502", 10, 12)),
+    _at_docling_serve(Spell(("fetches", 500), 0, 75)),
+]
 
 
 async def play(scenario):

@@ -31,7 +31,7 @@ quick: lint
 	$(BIN)/pytest -n 2 --dist worksteal $(QUICK) $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(SKIP:%=--ignore %) $(ARGS)
 
 # The same tests, with the branches that they reach in every process that they start.
 coverage: $(VENV)/.dev

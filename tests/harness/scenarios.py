@@ -171,7 +171,7 @@ def _at_docling_serve(*spells):
 # Chance draws these too seldom.
 RARE_WORLDS = [
     _at_docling_serve(Spell(("polls", 502), 1, 2), Spell("submits 502", 10, 12)),
-    _at_docling_serve(Spell(("fetches", 500), 0, 75)),
+    _at_docling_serve(Spell(("fetches", 500), 0, 95)),
 ]
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from lxml import etree
 
 from trio_adapter.prepare.office.markup import as_integer
+from trio_adapter.prepare.office.symbols import EMPTY, TICKED
 from trio_adapter.prepare.sheets.model import Cell, Kind, Sheet
 
 
@@ -38,6 +39,6 @@ def _boxes(drawing: bytes) -> Iterator[tuple[int, int, int, str]]:
         if is_a_box and "visibility:hidden" not in "".join(shape.get("style", "").split()):
             left, offset, top, _, _, _, bottom, _ = map(as_integer, anchor)
             label = "".join(t for box in shape.iterfind("{*}textbox") for t in box.itertext())
-            mark = "☒" if as_integer(data.findtext("{*}Checked")) == 1 else "☐"
+            mark = TICKED if as_integer(data.findtext("{*}Checked")) == 1 else EMPTY
             # A box is often a little taller than its row.
             yield (top + bottom) // 2 + 1, left + 1, offset, " ".join([mark, *label.split()])

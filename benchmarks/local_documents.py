@@ -80,7 +80,7 @@ def through_a_worker(rig, content, name, cause=None, **settings):
                 mib, seconds = peak_mib(worker.pid), cpu_seconds(worker) - idle
             except (OSError, TypeError):
                 time.sleep(0.05)
-            status = (answer := adapter.poll(task, wait=0.05))["task_status"]
+            status = (answer := adapter.status(task, wait=0.05))["task_status"]
         if cause:
             assert answer["error_message"] == cause.message
             return Cost(peak_mib(worker.pid), seconds)

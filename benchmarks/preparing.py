@@ -46,10 +46,7 @@ def preparing_at_once(rig):
     with Atlas() as atlas, _adapter(rig, atlas, "all", command=command) as adapter:
 
         def warnings(_):
-            task = adapter.submit(content, "a.xlsx")
-            while (status := adapter.poll(task))["task_status"] != "success":
-                assert not status["error_message"]
-            return status.get("warnings")
+            return adapter.poll(adapter.ready(content, "a.xlsx")).get("warnings")
 
         with ThreadPoolExecutor(settings.adapter_max_jobs) as pool:
             jobs = [pool.submit(warnings, slot) for slot in range(settings.adapter_max_jobs)]

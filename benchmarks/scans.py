@@ -124,8 +124,7 @@ def scores(scans, texts):
 
 def converted(adapter, content, name="a.pdf"):
     task = adapter.submit(content, name)
-    while (status := adapter.poll(task, wait=5))["task_status"] in {"pending", "started"}:
-        pass
+    status = adapter.poll(task)
     assert status["task_status"] == "success", status
     return adapter.http.get(f"/v1/result/{task}").raise_for_status().content
 

@@ -151,8 +151,14 @@ class Adapter:
     def submit(self, *document, **fields):
         return self.post(*document, **fields).raise_for_status().json()["task_id"]
 
-    def poll(self, task, wait=60):
+    def status(self, task, wait):
         return self.http.get(f"/v1/status/poll/{task}?wait={wait}").raise_for_status().json()
+
+    def poll(self, task):
+        """The status once the task has succeeded or failed, however slow the machine is."""
+        while (status := self.status(task, wait=60))["task_status"] in {"pending", "started"}:
+            pass
+        return status
 
     def ready(self, *document, **fields):
         task = self.submit(*document, **fields)

@@ -45,8 +45,9 @@ def test_a_worker_is_kept_apart_and_ends_with_its_cap_its_job_or_the_adapter(sta
     assert "trio" in imported
     assert not [name for name in imported if name.startswith(("docling", "lxml", "PIL"))]
 
-    empty_paragraphs = "<w:p/>" * 3_000_000
-    bomb = edited(documents.make_docx(), "word/document.xml", "(?<=<w:body>)", empty_paragraphs)
+    # In a part that Docling parses and the preparer does not.
+    elements = "<w:p/>" * 6_000_000
+    bomb = edited(documents.make_docx(), "word/settings.xml", "(?=</w:settings>)", elements)
     assert adapter.failure(bomb, "SECRET.docx") == errors.OutOfMemory.message
 
     task, worker = busy_worker(adapter)

@@ -37,7 +37,7 @@ def test_a_round_trip(adapter, atlas):
         "task_meta": None,
         "error_message": None,
     }
-    assert adapter.poll(first, wait=0.05)["task_status"] == "started"
+    assert adapter.status(first, wait=0.05)["task_status"] == "started"
     assert is_error(adapter.http.get(f"/v1/result/{first}"), errors.StillRunning)
     assert adapter.http.get("/health/").json() == {"status": "healthy"}  # though full
     assert {folder.stat().st_mode & 0o777 for folder in [adapter.spool, *adapter.folders]} == {
@@ -121,7 +121,7 @@ def test_a_cancel_ends_the_poll_and_the_next_document_waits_for_atlas(start, atl
     assert adapter.http.delete(f"/v1/tasks/{task}").status_code == 204
 
     following = adapter.submit()
-    assert adapter.poll(following, wait=0.3)["task_position"] == 1
+    assert adapter.status(following, wait=0.3)["task_position"] == 1
     atlas.gate.set()
     assert adapter.poll(following)["task_status"] == "success"
     assert atlas.refused_as_busy == 0

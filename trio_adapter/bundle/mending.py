@@ -46,7 +46,6 @@ class Mending:
         self._pictures = pictures
         self._disguises = disguises
         self._must_mend = pictures.need_mending or disguises.are_present
-        self._has_left_pictures_out = False
         self.logo_pages: list[int] = []  # one for each logo that recovery has left out
 
     def mend(self, bundle: ZipFile, document: ZipInfo, recovery_due: float) -> list[Notice]:
@@ -54,7 +53,7 @@ class Mending:
         is_rewritten, notices = False, []
         if self._settings.adapter_recover_text is not Recovery.OFF:
             try:
-                is_rewritten = self._recover_text(bundle, document, recovery_due)
+                is_rewritten, notices = self._recover_text(bundle, document, recovery_due)
                 outcome = "recovered" if is_rewritten else "not_needed"
             except tuple(_REASONS_TO_SKIP) as reason:
                 outcome, lack = _REASONS_TO_SKIP[type(reason)]
@@ -64,10 +63,12 @@ class Mending:
         if self._must_mend and not is_rewritten:
             room = self._settings.slot_share
             zip_files.rewrite_in_place(self._opener, self._mended, room, self._checkpoint)
-        return [Notice(Lack.MANY_PICTURES)] if self._has_left_pictures_out else notices
+        return notices
 
-    def _recover_text(self, bundle: ZipFile, document: ZipInfo, due: float) -> bool:
-        """True if the zip was rewritten, paths and all. Otherwise it is as it was."""
+    def _recover_text(
+        self, bundle: ZipFile, document: ZipInfo, due: float
+    ) -> tuple[bool, list[Notice]]:
+        """Whether the zip was rewritten, paths and all, and what the new one lacks."""
 
         # Only the reading of the JSON looks at the time. It is over before the old zip is touched.
         def checkpoint() -> None:
@@ -85,11 +86,12 @@ class Mending:
         source = Source(chunks, document.file_size, checkpoint)
         wants_notes = self._settings.adapter_recover_text is Recovery.ALL
         images = Images(file_at)
-        if planned := plan(source, images, wants_notes):
-            self._rewrite(bundle, document, planned.new_json)
-            self.logo_pages = planned.logo_pages
-            self._has_left_pictures_out = images.has_left_some_out
-        return bool(planned)
+        planned = plan(source, images, wants_notes)
+        if not planned:
+            return False, []
+        self._rewrite(bundle, document, planned.new_json)
+        self.logo_pages = planned.logo_pages
+        return True, [Notice(Lack.MANY_PICTURES)] if images.has_left_some_out else []
 
     def _rewrite(self, bundle: ZipFile, document: ZipInfo, new_json: NewJson) -> None:
         def new_content(old: ZipFile, member: ZipInfo) -> Iterator[bytes] | None:

@@ -1,5 +1,7 @@
 """docling-serve's standard pipeline with its real OCR, up to the real LightRAG's chunks."""
 
+import unicodedata
+
 import pytest
 
 from tests import documents
@@ -63,6 +65,14 @@ def test_the_default_ocr_loses_the_scripts_that_the_manual_names(road):
     ]
     text = road.index(pages_to_read.scan_of(german, *others), "scripts.pdf").text
     assert [line for line in [german, *others] if line in text] == [german]
+
+
+def test_the_default_ocr_gives_no_letter_of_hebrew_or_arabic(road):
+    # reportlab neither joins letters nor draws from the right, so these are as they are drawn.
+    hebrew, arabic = "המעבורת יוצאת עם שחר"[::-1], "\ufeb3\ufed4\ufef4\ufee8\ufe94"[::-1]
+    text = road.index(pages_to_read.scan_of("The ferry leaves.", hebrew, arabic), "rtl.pdf").text
+    assert "The ferry leaves." in text
+    assert not [letter for letter in text if unicodedata.bidirectional(letter) in {"R", "AL"}]
 
 
 def test_doctor_names_an_option_that_the_server_does_not_know(server):

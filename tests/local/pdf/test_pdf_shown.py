@@ -8,6 +8,7 @@ import pytest
 from pikepdf import Name
 from PIL import Image, ImageDraw
 
+from tests.local import bitonal
 from tests.local.pdf.canvases import FONT, drawn, editing, write
 from trio_adapter.causes.notices import Lack, Notice
 
@@ -158,25 +159,29 @@ def sketch():
 
 
 def as_a_fax():
-    sketch().save(file := io.BytesIO(), "TIFF", compression="group4")
-    tags = Image.open(file).tag_v2
     parameters = {"/K": -1, "/Columns": 160, "/Rows": 80, "/BlackIs1": True}
     return with_a_picture(
-        file.getvalue()[tags[273][0] :][: tags[279][0]],
+        bitonal.group4(sketch()),
         ColorSpace=Name.DeviceGray,
         Filter=Name.CCITTFaxDecode,
         DecodeParms=pikepdf.Dictionary(parameters),
     )
 
 
+def as_jbig2(**entries):
+    return with_a_picture(bitonal.jbig2(sketch()), Filter=Name.JBIG2Decode, **entries)
+
+
 @pytest.mark.parametrize(
     "make",
     [
         as_a_fax,
+        lambda: as_jbig2(ColorSpace=Name.DeviceGray),
+        lambda: as_jbig2(ImageMask=True),
         lambda: with_a_picture(sketch().tobytes(), ImageMask=True),
         lambda: with_a_picture(sketch().tobytes(), ColorSpace=Name.DeviceGray),
     ],
-    ids=["fax", "mask", "plain"],
+    ids=["fax", "jbig2", "jbig2 mask", "mask", "plain"],
 )
 def test_a_picture_of_one_bit_arrives(local, make):
     indexed = local.index(make(), "a.pdf")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 
 # These stand around raised digits until the text is written. They are no letters, unlike a tag's.
 RAISED, LOWERED_AGAIN = "\ufffe", "\uffff"
@@ -40,9 +41,8 @@ def with_marks_attached(text: str) -> str:
 
 
 def letters_in(text: str) -> int:
-    if text.isascii():
-        return sum(map(str.isalpha, text))
-    return sum(character.isalpha() or is_a_mark(character) for character in text)
+    marks = 0 if text.isascii() else sum(map(is_a_mark, filterfalse(str.isalpha, text)))
+    return sum(map(str.isalpha, text)) + marks
 
 
 def right_to_left_letters_in(text: str) -> int:

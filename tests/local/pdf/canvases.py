@@ -106,11 +106,16 @@ def under_a_picture(canvas, *text):
     canvas.drawImage(plain_picture("navy"), *area(canvas, *text))
 
 
-def under_a_stroke(canvas, x, y, text):
-    write(canvas, x, y, text)
-    with state(canvas):
-        canvas.setLineWidth(12)
-        canvas.line(x, y + 3, x + canvas.stringWidth(text), y + 3)
+def under_a_stroke(colour, scale=1):
+    def draw(canvas, x, y, text):
+        write(canvas, x, y, text)
+        with state(canvas):
+            canvas.transform(scale, 0, 0, scale, x, y + 3)
+            canvas.setStrokeColor(colour)
+            canvas.setLineWidth(12 / scale)
+            canvas.line(0, 0, canvas.stringWidth(text) / scale, 0)
+
+    return draw
 
 
 def struck_through(canvas, x, y, text):
@@ -149,7 +154,9 @@ HIDING = {
     "grey box": under_a_box("silver"),
     "white box": under_a_box("white"),
     "picture": under_a_picture,
-    "marker": under_a_stroke,
+    "marker": under_a_stroke("black"),
+    "white marker": under_a_stroke("white"),
+    "marker, drawn in inches": under_a_stroke("black", scale=72),
     "black on black": on_a_box("#231f20", "black"),
     "red on red": on_a_box("red", "red"),
     "white on white": lambda canvas, *text: write(canvas, *text, "white"),

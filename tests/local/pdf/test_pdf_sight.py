@@ -1,6 +1,7 @@
 """What must stay out of a PDF's text because it is not seen, and what must stay in."""
 
 import io
+from functools import partial
 
 import pikepdf
 import pytest
@@ -224,12 +225,29 @@ def test_outlined_letters_and_heavy_signs_stay(read):
     assert read(page) == ("Sale I | l . _ III", [])
 
 
+def test_each_way_to_hide_is_found_when_it_is_alone_on_its_page(read):
+    def page(name, canvas):
+        write(canvas, 72, 700, f"Hidden by {name}:")
+        HIDING[name](canvas, 72, 600, "Ilse")
+
+    text, _ = read(drawn(*(partial(page, name) for name in HIDING)))
+    assert text.split() == " ".join(f"Hidden by {name}:" for name in HIDING).split()
+
+
 def test_a_page_that_gives_no_cause_is_not_rendered(monkeypatch):
     from trio_adapter.local.pdf import drawing, source, text_layer
 
     def page(canvas):
+        with state(canvas):  # as TeX frames a listing
+            canvas.setStrokeColor("whitesmoke")
+            canvas.setLineWidth(3)
+            canvas.line(70, 695, 70, 712)
         write(canvas, 72, 700, SENTENCE)
         canvas.line(72, 697, 500, 697)
+        with state(canvas):  # a frame as Ghostscript draws it, in tenths of a point
+            canvas.scale(0.1, 0.1)
+            canvas.setLineWidth(5)
+            canvas.rect(600, 6900, 4500, 300)
         canvas.drawImage(canvases.plain_picture("red"), 72, 400, 99, 99)
 
     rendered, render = [], drawing.Drawing.rendered

@@ -1,7 +1,8 @@
 """The things that PDFium draws on a page, and what each says about itself."""
 
 import ctypes
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, raw
@@ -64,9 +65,13 @@ def _members_of(form: Handle) -> Iterator[Handle]:
 
 
 def fill_of(handle: Handle) -> list[int]:
+    return _colour_by(raw.FPDFPageObj_GetFillColor, handle)
+
+
+def _colour_by(ask: Callable[..., int], handle: Handle) -> list[int]:
     """Red, green, blue and opacity."""
     parts = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
-    raw.FPDFPageObj_GetFillColor(handle, *parts)
+    ask(handle, *parts)
     return [part.value for part in parts]
 
 
@@ -76,9 +81,9 @@ def thickness_of(box: Box) -> float:
 
 def lie_on_each_other(first: Box, second: Box) -> bool:
     """Not merely with their edges, as two kerned words or the lines of a shaded block do."""
-    height = min(first.top, second.top) - max(first.bottom, second.bottom)
-    if height <= 0:  # as for nearly all, which spares the rest
+    if not first.meets(second):  # as for nearly all, which spares the rest
         return False
+    height = min(first.top, second.top) - max(first.bottom, second.bottom)
     return 2 * min(height, -first.gap_to(second)) > min(thickness_of(first), thickness_of(second))
 
 
@@ -103,14 +108,17 @@ def may_cover(path: Drawn, earlier_texts: list[Drawn]) -> bool:
     if thickness_of(path.box) <= THICKEST_RULE:
         return False
     is_filled, is_stroked = _painting_of(path)
-    raw.FPDFPageObj_GetStrokeWidth(path.handle, width := ctypes.c_float())
-    if is_stroked and width.value > THICKEST_RULE:
-        return True
+    paints = [fill_of(path.handle)] if is_filled else []
+    if is_stroked and _pen_width_of(path) > THICKEST_RULE:
+        paints.append(_colour_by(raw.FPDFPageObj_GetStrokeColor, path.handle))
+    if not paints:
+        return False
     # Text that is drawn later can be lost only in its own colour, and pale text is a cause anyway.
-    is_pale = min(fill_of(path.handle)[:3]) > PALEST_INK
-    return is_filled and (
-        not is_pale or any(lie_on_each_other(path.box, text.box) for text in earlier_texts)
-    )
+    if any(min(paint[:3]) <= PALEST_INK for paint in paints):
+        return True
+    bottom, top = path.box.bottom, path.box.top
+    level = (text.box for text in earlier_texts if text.box.bottom < top and bottom < text.box.top)
+    return any(lie_on_each_other(path.box, box) for box in level)
 
 
 def is_a_black_box(path: Drawn) -> bool:
@@ -145,6 +153,13 @@ def strokes_in(path: Drawn) -> list[Box]:
 def _painting_of(path: Drawn) -> tuple[bool, bool]:
     raw.FPDFPath_GetDrawMode(path.handle, fill := ctypes.c_int(), stroke := ctypes.c_int())
     return bool(fill.value), bool(stroke.value)
+
+
+def _pen_width_of(path: Drawn) -> float:
+    """On the page. The file states it in whatever units the path is drawn in."""
+    raw.FPDFPageObj_GetStrokeWidth(path.handle, width := ctypes.c_float())
+    matrix = _matrix_of(path.handle, path.matrix)
+    return width.value * max(math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d))
 
 
 def _is_marked_as_a_layer(handle: Handle) -> bool:

@@ -22,8 +22,8 @@ KNOWN = {
     ),
     "lines of a style sheet": Known(
         "a.html",
-        b"<style>span { display: block }</style><p><span>450</span><span>12</span></p>",
-        "45012",
+        b"<style>span { display: block }</style><p><span>oak</span><span>elm</span></p>",
+        "oakelm",
         "sets on separate lines can run together",
     ),
     "hidden by a style sheet": Known(

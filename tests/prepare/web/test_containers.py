@@ -64,6 +64,14 @@ def test_one_that_needs_no_edit_goes_byte_for_byte():
         assert prepared(content, name) == content, name
 
 
+@pytest.mark.parametrize("subtype", ["alternative", "mixed"])
+def test_a_line_of_plain_text_does_not_stand_for_a_whole_mail(both, subtype):
+    news = "The ferry leaves at nine from the north quay, and returns before dark."
+    mail = mail_of(f"<p>{news}</p>", text="View in <html>.")
+    mail.set_type(f"multipart/{subtype}")
+    assert both.index(bytes(mail), "a.eml").lines[-2:] == ["View in <html>.", news]
+
+
 def test_a_mail_tells_of_its_attachments(both):
     mail = mail_of(text="See the list.")
     mail.add_attachment(b"SECRET", "application", "pdf", filename="list.pdf")

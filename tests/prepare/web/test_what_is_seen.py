@@ -21,6 +21,17 @@ HIDDEN = [
     ("<p>a</p><video src=a>SECRET</video><iframe><p>SECRET</p></iframe>", ["a"]),
     ('<p>a</p><p id="b" hidden>SECRET</p><script>read("#b")</script>', ["a"]),
     ('<button data-target=".x">a</button><p class="y" id="x" hidden>SECRET</p>', ["a"]),
+    ('<p>a</p><div aria-labelledby="b" hidden><p id="b">SECRET</p></div>', ["a"]),
+    ('<p data-key="b">a</p><p id="b" hidden>SECRET</p>', ["a"]),
+    (
+        '<p onclick="go()">a</p><p id="b1" hidden>SECRET</p>'
+        '<script>function save(n) { getElementById("b" + n) }</script>',
+        ["a"],
+    ),
+    (
+        '<p>a</p><p id="b1" hidden>SECRET</p><script>$("p").click(() => $("#b").show())</script>',
+        ["a"],
+    ),
     ('<html hidden><body style="display:none"><ol><li>a</ol></body></html>', ["1. a"]),
 ]
 PANELS = [
@@ -36,6 +47,11 @@ PANELS = [
     '<p>a</p><p id="b" hidden>b</p><script>$("p").click(() => $("#b").show())</script>',
     '<p>a</p><p style="opacity:0;transform:scale(.9)">b</p><p style="opacity:0">SECRET</p>',
     '<p>a</p><p hidden="until-found">b</p>',
+    '<button data-panel="b">a</button><p id="b" hidden>b</p>',
+    '<select><option value="b">a</select><p id="b" hidden>b</p>',
+    '<p onclick="show(2)">a</p><p id="b2" hidden>b</p>'
+    '<script>function show(n) { getElementById("b" + n).hidden = false }</script>',
+    '<p>a</p><p class="b" hidden>b</p><script>p.onclick = () => querySelectorAll(".b")</script>',
     '<div><button aria-expanded="false">a</button></div><p hidden>b</p>',
     '<p id="b" hidden>a</p><div id="c" hidden><a href="#b">b</a></div><a href="#c"></a>',
 ]
@@ -74,6 +90,16 @@ WORDS = [
         '<p><b class="x">450</b>12 <b>7</b><span>8</span> <b>9</b><a href="/a">1</a></p>',
         ["450 12 7 8 9 1"],
     ),
+    ("<p><b>12</b>.<b>5</b>, <i>1</i>,<b>200</b>. <b>a</b>. <b>b</b></p>", ["12.5, 1,200. a. b"]),
+    (
+        '<p><span>450</span><span>12</span> <span class="a">Quay</span><span class="b">Oban</span>',
+        ["450 12 Quay Oban"],
+    ),
+    (
+        '<p><span>W</span><span>ord</span> <span style="top:0">20</span><span>19</span> 4<span>5',
+        ["Word 2019 45"],
+    ),
+    ('<table><tr><td><a href="/a">1</a><a href="/b">2</a><td>b</table>', ["[1 2|b]"]),
     ("<p>4<b>50</b><span>12</span></p>", ["450 12"]),
     ("<p>1<b>0</b><sup>5</sup></p>", ["10<sup>5</sup>"]),
     ('<p>450<img src="a.png">12</p>', ["450 12"]),

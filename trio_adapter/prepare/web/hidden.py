@@ -6,6 +6,7 @@ Docling drops a closed tab, and yet keeps whatever is hidden inside a table.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from string import digits
 
 from trio_adapter.causes.notices import Lack
 from trio_adapter.prepare.draft import Draft
@@ -17,9 +18,11 @@ _NAMING_TARGETS = ["aria-controls", "aria-owns", "popovertarget", "commandfor"]
 _POINTING = re.compile(r"href|data-.*(?:target|toggle|tab|open).*|on(?:click|change|mouseover)")
 _LINK_WITHIN = ("#", "javascript:")
 _TARGET = re.compile(r"""(?:^#?|['"]#?|,\s*#?)([\w:.-]+)(?=$|['",])""")
-_LOOKED_UP = re.compile(r"""(?:ById\(\s*['"]|['"]#)([\w:.-]+)['"]""")
+# An ID, a class, or the start of an ID as in "tab" + number.
+_LOOKED_UP = re.compile(r"""(?:ById\(\s*['"]|['"]#|\(['"](?=\.))([\w:.-]+)['"]\s*(\+?)""")
+_CALLED = re.compile(r"\b(\w+)\(")
+_DEFINED = re.compile(r"\bfunction (\w+)")
 _PANEL = re.compile(r"(?i)\btabs?[-_]*(?:pane|content)|accordion")
-_OF_A_PANEL = ["aria-labelledby", "x-show"]  # They name its control, or the state that opens it.
 _NEXT = re.compile(r"nextElementSibling|\.next\(")
 _TOGGLE = re.compile(r"(?i)accordion|collapsible|toggle")
 # Shown only by a browser that lacks the element itself.
@@ -43,7 +46,7 @@ def _fades_in(element: Element) -> bool:
 
 
 def keep_what_can_be_seen(page: Element, scripts: list[str], draft: Draft) -> None:
-    _open_panels(page, _targets_of_clicks(scripts), draft.keeps_hidden)
+    _open_panels(page, _targets_of_clicks(page, scripts), draft.keeps_hidden)
     for element in page.elements(*_WITH_A_FALLBACK):
         if not any(element.elements(*HEADINGS, "table")):  # else its end tag was forgotten
             element.children = []
@@ -62,9 +65,15 @@ def _keeps_its_place(element: Element) -> bool:
     return element.name in {"li", *CELLS} and not is_removed
 
 
-def _targets_of_clicks(scripts: list[str]) -> set[str]:
+def _targets_of_clicks(page: Element, scripts: list[str]) -> set[str]:
     """Scripts are not run. One that handles clicks may open any element that it looks up."""
-    return {name for each in scripts if "click" in each for name in _LOOKED_UP.findall(each)}
+    called = {name for each in page.elements() for name in _CALLED.findall(each.get("onclick"))}
+    return {
+        name + plus
+        for script in scripts
+        if "click" in script or not called.isdisjoint(_DEFINED.findall(script))
+        for name, plus in _LOOKED_UP.findall(script)
+    }
 
 
 def _open_panels(page: Element, targets: set[str], keeps_hidden_cells: bool) -> None:
@@ -75,7 +84,7 @@ def _open_panels(page: Element, targets: set[str], keeps_hidden_cells: bool) -> 
     seen = [page]
     while seen:
         element = seen.pop()
-        for target in _targets_of(element):
+        for target in [*_targets_of(element), *_values_of(element)]:
             targets.add(target)
             seen += map(_shown, filter(_is_closed, closed.pop(target, [])))
         before = None
@@ -100,7 +109,8 @@ def _is_closed(element: Element) -> bool:
 
 
 def _names_of(element: Element) -> set[str]:
-    return {element.get("id"), *(f".{name}" for name in element.get("class").split())}
+    classes = (f".{name}" for name in element.get("class").split())
+    return {element.get("id"), element.get("id").rstrip(digits) + "+", *classes}
 
 
 def _targets_of(control: Element) -> Iterator[str]:
@@ -113,11 +123,22 @@ def _targets_of(control: Element) -> Iterator[str]:
             yield from _TARGET.findall(value)
 
 
+def _values_of(control: Element) -> Iterator[str]:
+    """A script may take any of them for the name of a panel."""
+    if control.name in {"button", "option"}:
+        for attribute, value in control.attributes.items():
+            if attribute.startswith(("data-", "value")):
+                yield from _TARGET.findall(value)
+
+
 def _is_a_panel(element: Element, before: Element | None) -> bool:
     """Whether it says that it is one, or follows a button that says so."""
     if element.get("role") == "tabpanel" or element.get("hidden").lower() == "until-found":
         return True
-    if _PANEL.search(element.get("class")) or any(map(element.get, _OF_A_PANEL)):
+    if _PANEL.search(element.get("class")) or element.get("x-show"):
+        return True
+    label = element.get("aria-labelledby")  # its control, unless that is its own heading
+    if label and all(each.get("id") != label for each in element.elements()):
         return True
     return bool(before and any(map(_opens_the_next, [before, *before.child_elements()])))
 

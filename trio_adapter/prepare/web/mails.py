@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 from email.generator import BytesGenerator
 from email.message import Message
+from html import escape
 from io import BytesIO
 
 from trio_adapter.causes import errors
@@ -14,9 +15,11 @@ from trio_adapter.causes.notices import Lack
 from trio_adapter.prepare.draft import Draft
 from trio_adapter.prepare.text.decoding import UNICODE_MARKS, is_text
 from trio_adapter.prepare.web import pages, pictures
+from trio_adapter.prepare.web.parsing import parse
 
 _OUTLOOK_ATTACHMENT = "__attach_version1.0_#".encode("utf-16-le")  # how its folder's name starts
 _CONTROL_CHARACTER = re.compile("[\x80-\x9f]")
+_FULLER = 3  # times. The plain text is then a stub, such as "View this mail in your browser".
 # A signature has nothing to read, and Docling reads an invitation.
 _NOT_MISSED = {
     *("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature"),
@@ -33,10 +36,12 @@ def edit_mail(draft: Draft) -> None:
     if any(map(_is_attached, mail.walk())):
         draft.lacks.append(Lack.ATTACHMENTS)
     # Docling reads a mail's HTML only if it has no plain text, and then as Markdown.
-    if any(_payload_of(part).strip() for part in _bodies(mail, "text/plain")):
+    if plain := sum(len(_payload_of(part).strip()) for part in _bodies(mail, "text/plain")):
         _edit_texts(draft, mail)
-    else:
-        _edit_pages(draft, mail, loses_formatting=True)
+        if plain * _FULLER >= sum(map(_length_of_text, _bodies(mail, "text/html"))):
+            return
+        _make_pages_of_texts(draft, mail)
+    _edit_pages(draft, mail, loses_formatting=True)
 
 
 def edit_saved_page(draft: Draft) -> None:
@@ -74,8 +79,7 @@ def _edit_texts(draft: Draft, mail: Message) -> None:
     is_edited = False
     for part in filter(_is_misdecoded, _bodies(mail, "text/plain")):
         with suppress(errors.UnknownEncoding):  # Docling still reads what it can of it.
-            text = pages.html_of(_with_its_label(part))
-            _replace(part, text.removeprefix(_label_of(part)).encode())
+            _replace(part, _text_of(part).encode())
             is_edited = True
     if is_edited:
         _save(draft, mail)
@@ -88,6 +92,21 @@ def _is_misdecoded(part: Message) -> bool:
     except (ValueError, LookupError):
         return True
     return bool(_CONTROL_CHARACTER.search(text))
+
+
+def _length_of_text(page: Message) -> int:
+    """Roughly in bytes, so its encoding does not matter."""
+    root = parse(_payload_of(page).decode("latin-1"), is_for_local=False).root
+    return sum(len(" ".join(text.value.split())) for text in root.texts())
+
+
+def _make_pages_of_texts(draft: Draft, mail: Message) -> None:
+    for part in _bodies(mail, "text/plain"):
+        part.set_type("text/html")
+        with suppress(errors.UnknownEncoding):
+            lines = map(escape, _text_of(part).splitlines())
+            _replace(part, pages.as_a_file(f"<p>{'<br>'.join(lines)}</p>"))
+    _save(draft, mail)
 
 
 def _edit_pages(draft: Draft, message: Message, loses_formatting: bool) -> None:
@@ -112,6 +131,10 @@ def _save(draft: Draft, message: Message) -> None:
 def _payload_of(part: Message) -> bytes:
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
+
+
+def _text_of(part: Message) -> str:
+    return pages.html_of(_with_its_label(part)).removeprefix(_label_of(part))
 
 
 def _with_its_label(part: Message) -> bytes:

@@ -124,7 +124,8 @@ def _cuts_a_word(before: Text, between: list[Element], after: Text) -> bool:
     if not any(element.name in _CUTTING for element in between):
         return False
     ending, start = before.value.rsplit(maxsplit=1)[-1], after.value.split(maxsplit=1)[0]
-    return bool(ending.strip(_OPENING) and start.strip(_CLOSING))
+    may_go_on = ending[-1].isdigit() and after.value in {".", ",", ":"}  # as 12.5 does
+    return may_go_on or bool(ending.strip(_OPENING) and start.strip(_CLOSING))
 
 
 def _move_first_word(source: Text, target: Text) -> None:
@@ -137,7 +138,9 @@ def _must_part(before: Text, between: list[Element], after: Text, was_joined: bo
     """A word that was just joined has lost the formatting that kept it from the next."""
     if any(element.name in {"sup", "sub"} for element in between):
         return False
-    is_set_apart = was_joined or any(map(_stands_apart, between))
+    is_set_apart = (
+        was_joined or any(map(_stands_apart, between)) or _may_be_two_lines(before, between, after)
+    )
     return is_set_apart and before.value[-1] not in _OPENING and after.value[0] not in _CLOSING
 
 
@@ -146,3 +149,11 @@ def _stands_apart(element: Element) -> bool:
     shifts = map(element.style, ["vertical-align", "top", "bottom"])
     is_shifted = any(_SHIFT.match(shift) for shift in shifts)
     return element.name in _PARTING or element.style("display") == "block" or is_shifted
+
+
+def _may_be_two_lines(before: Text, between: list[Element], after: Text) -> bool:
+    """A style sheet may part two spans or links. Converters, which cut words so, style each."""
+    spans = {each for each in between if each.name in {"span", "a"} and not each.get("style")}
+    last, first = before.value[-1], after.value[0]
+    is_a_seam = (last.isdigit() or last.islower()) and (first.isdigit() or first.isupper())
+    return is_a_seam and len(spans) > 1

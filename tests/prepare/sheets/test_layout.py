@@ -134,6 +134,26 @@ SPACER_ROWS = {
         [["Name", "Role"], ["Ada", "Mate"], [], ["Bo", "Mate"], ["Cy", "Hand"]],
         ["[Name|Role] [Ada|Mate] [Bo|Mate] [Cy|Hand]"],
     ),
+    "a code that comes again": (
+        [["Part", "Stock"], ["A-1", 5], [], ["A-2", "soon"], ["A-3", 7]],
+        ["[Part|Stock] [A-1|5] [A-2|soon] [A-3|7]"],
+    ),
+    "addresses": (
+        [["Name", "Mail"], ["Ada", "ada@a.org"], [], ["Bo", "bo@a.org"], ["Cy", "cy@b.org"]],
+        ["[Name|Mail] [Ada|ada@a.org] [Bo|bo@a.org] [Cy|cy@b.org]"],
+    ),
+    "two with numbered headers": (
+        [["Hall 1", "Seats"], ["Hall 9", 5], [], ["Hall 2", "Desks"], ["Front", 7]],
+        ["[Hall 1|Seats] [Hall 9|5]", "[Hall 2|Desks] [Front|7]"],
+    ),
+    "an amount like a year": (
+        [["Item", "Fee"], ["Tar", 1200], ["Oil", 800], [], ["Rent", 2000], ["Gas", 90]],
+        ["[Item|Fee] [Tar|1200] [Oil|800] [Rent|2000] [Gas|90]"],
+    ),
+    "two headed by one year": (
+        [["Ships", 2024], ["Oban", 5], [], ["Tons", 2024], ["Mull", 7]],
+        ["[Ships|2024] [Oban|5]", "[Tons|2024] [Mull|7]"],
+    ),
     "settings": (
         [
             ["Key", "Is"],
@@ -235,7 +255,16 @@ HEADERS = {
     ),
     "a short header": ([["Boat"], ["Tern", 4], ["Gull", 6]], ["[Boat|] [Tern|4] [Gull|6]"]),
 }
+NOTE = "Prices are without tax, and may change at any time without notice."
 MERGES = {
+    "a note in a box beside the rows": (
+        [["Item", "Fee"], ["Tar", 5, C(NOTE, across=2, down=2)], ["Oil", 6]],
+        [f"[Item|Fee|] [Tar|5|{NOTE}] [Oil|6|]"],
+    ),
+    "a long remark on two rows": (
+        [["Item", "Fee", "Terms"], ["Tar", 5, C(NOTE, down=2)], ["Oil", 6]],
+        [f"[Item|Fee|Terms] [Tar|5|{NOTE}] [Oil|6|{NOTE}]"],
+    ),
     "titles and notes": (
         [
             [C("Fees", across=2, down=2)],

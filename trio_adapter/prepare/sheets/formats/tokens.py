@@ -24,6 +24,8 @@ def sections_of(code: str) -> list[list[str]]:
     for token in _TOKEN.findall(code):
         if token == ";":
             sections.append([])
+        elif token[0] == "*" and sections[-1][-1:] in (["-"], ["\\-"]):
+            continue  # The fill would part a minus from its number.
         else:
             sections[-1].append(token)
     return sections

@@ -96,9 +96,10 @@ def _table(rows: list[Row]) -> Table:
             table[top][left] = cell.text
             if isinstance(cell, MergedCell):
                 right = bisect_right(columns, cell.last_column)
-                names_its_row = not any(table[top][:left])
-                if top >= depth and (names_its_row or len(cell.text) > headers.LONGEST_LABEL):
+                if top >= depth and not any(table[top][:left]):  # It names its rows.
                     right = left + 1
+                elif cell.width > 1 and len(cell.text) > headers.LONGEST_LABEL:  # It is a note.
+                    continue
                 for covered in table[top : bisect_left(numbers, cell.last_row + 1)]:
                     covered[left:right] = [cell.text] * (right - left)
     table[:depth] = [headers.names_of_columns(rows[:depth], columns)]

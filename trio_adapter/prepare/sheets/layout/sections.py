@@ -1,5 +1,6 @@
 """Decides which blank rows end a table, and which only space it out."""
 
+import re
 from collections.abc import Iterator
 from itertools import dropwhile, pairwise
 
@@ -15,6 +16,8 @@ from trio_adapter.prepare.sheets.layout.kinds import (
 from trio_adapter.prepare.sheets.model import Cell, Kind, Row
 
 TALLEST_SPACER = 3  # rows
+
+_VARYING = re.compile(r"^[^\s@]+(?=@)|\d+")
 
 
 class _OpenTable:
@@ -55,19 +58,28 @@ class _OpenTable:
             return True
         if (score := likeness(first, above)) > 0:
             return not (is_bold(first) and is_bold(header) and _counts_up(first))
+        if score >= -1 and self._has_the_next_code(first):
+            return True  # One of its figures may be a word, such as "soon".
         if score < 0:
             return not is_bold(first) and self._has_words_among_figures(above, score)
         has_figures_above = any(map(has_amount, self._full[:SAMPLE_ROWS]))
         if likeness(first, below) < 0 or (is_bold(first) and not has_amount(first)):
             # It is a header. One without a name for the first column may be the last one's units.
             return not has_figures_above and len(self._full) < 3 and first[0].column > self._left
-        if has_amount(first):
+        if has_amount(first) or (_has_a_number(first) and not _has_a_number(header)):
             return len(self._full) < 4 or has_figures_above or self._is_spaced
         # Among nothing but words, only the looks can tell, or a value that comes again.
         values = {(cell.column, cell.text) for row in self._full[1:SAMPLE_ROWS] for cell in row}
         if any((cell.column, cell.text) in values for cell in first):
             return True
         return is_bold(header) or self._is_spaced or len(self._full) == 1 or not below
+
+    def _has_the_next_code(self, row: Row) -> bool:
+        """Such as "A-2" below "A-1", in a row that does not look like a header."""
+        if is_bold(row) or any(cell.last_column > cell.column for cell in row):
+            return False
+        patterns = _patterns_in(self._last_rows()) - _patterns_in(self._full[:1])
+        return not patterns.isdisjoint(_patterns_in([row]))
 
     def _has_words_among_figures(self, usual: list[Row], score: int) -> bool:
         """As a list of settings has. A row that is no odder than those is then no header."""
@@ -104,6 +116,18 @@ def sections(rows: list[Row]) -> Iterator[list[Row]]:
 
 def _full_rows(rows: list[Row]) -> list[Row]:
     return [row for row in rows if len(row) > 1]
+
+
+def _has_a_number(row: Row) -> bool:
+    """Even one that could be a year."""
+    return any(cell.kind is Kind.AMOUNT for cell in row)
+
+
+def _patterns_in(rows: list[Row]) -> set[tuple[int, str]]:
+    """By column, what codes and addresses have in common: "A-#", "#@example.org"."""
+    words = (cell for row in rows for cell in row if kind_of(cell) is Kind.WORDS)
+    patterns = ((cell.column, *_VARYING.subn("#", cell.text)) for cell in words)
+    return {(column, pattern) for column, pattern, count in patterns if count}
 
 
 def _labels_groups(labels: Row, header: Row) -> bool:

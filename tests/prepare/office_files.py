@@ -139,6 +139,11 @@ def row(*cells, properties=""):
     return f"<w:tr><w:trPr>{properties}</w:trPr>{filled}</w:tr>"
 
 
+def banner(text, width=2):
+    """A row of one merged cell."""
+    return row(f'<w:tcPr><w:gridSpan w:val="{width}"/></w:tcPr>{paragraph(text)}')
+
+
 def table(*rows):
     return f"<w:tbl><w:tblGrid/>{''.join(rows)}</w:tbl>"
 

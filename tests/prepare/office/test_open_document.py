@@ -13,6 +13,7 @@ LOOKS = {
     "struck": 'style:text-line-through-style="solid"',
     "hidden": 'text:display="none"',
     "symbol": 'fo:font-family="Wingdings"',
+    "greek": 'fo:font-family="Symbol"',
 }
 STYLES = "".join(
     f'<style:style style:name="{name}" style:family="text"><style:text-properties {setting}/>'
@@ -63,6 +64,7 @@ PHRASES = {
     "software 漢字": "soft&#xAD;ware <text:ruby><text:ruby-base>漢</text:ruby-base>"
     "<text:ruby-text>かん</text:ruby-text></text:ruby>&#xAD;字",
     "☒ Fire": f"{span('&#xF0FE;', 'symbol')} Fire",
+    "≥5 μm": f"{span('&#xF0B3;', 'greek')}5 {span('m', 'greek')}m",
     "links": '<text:a xlink:href="https://example.org">link</text:a>s',
 }
 
@@ -148,7 +150,7 @@ def test_a_deck_loses_only_the_shapes_that_stand_still_beside_it(both):
 
     slide = (
         box(f"2025{span(1, 'raised')}", "1cm", 'presentation:class="title"')
-        + box("Overhangs", "-5cm")
+        + box(f"Overhangs 5 {span('m', 'greek')}m", "-5cm")
         + box("Parked", "-5.1cm")
         + f"<draw:g>{box('Grouped', '28cm')}</draw:g>"
         + turned("Hangs down", -1.57)
@@ -159,7 +161,7 @@ def test_a_deck_loses_only_the_shapes_that_stand_still_beside_it(both):
     body = f'<draw:page draw:master-page-name="Plain">{slide}</draw:page>'
     master = '<style:master-page style:name="Plain" style:page-layout-name="Wide"/>'
     package = open_document("presentation", body, styles=STYLES, pages=master)
-    lines = ["# 2025<sup>1</sup>", "Overhangs", "Hangs down", "Flies in"]
+    lines = ["# 2025<sup>1</sup>", "Overhangs 5 μm", "Hangs down", "Flies in"]
     assert both.index(package, "a.odp").lines == lines
 
 

@@ -24,6 +24,7 @@ from tests.prepare.office_files import (
     SLIDE,
     WORD_SMARTART,
     A,
+    banner,
     checkbox,
     comparison,
     deck,
@@ -133,6 +134,10 @@ def box_in_a_run(look="", style=""):
 
 
 # For each repair, files that Docling cannot read without it: a name, a maker and the right words.
+def in_font(font, text):
+    return deck(text_box(f"<a:r><a:rPr><a:{font}/></a:rPr><a:t>{text}</a:t></a:r>"))
+
+
 NEEDED = {
     "use_transitional_namespaces": [
         ("a.PPTX", lambda: strict(make_pptx()), TEXT),
@@ -201,6 +206,13 @@ NEEDED = {
             lambda: deck(text_box(drawn_run("2025") + drawn_run("1", 'baseline="30000"'))),
             "2025<sup>1</sup>",
         )
+    ],
+    "write_out_symbols": [
+        ("a.pptx", lambda: in_font('latin typeface="Symbol"', "5 m"), "5 μ"),
+        ("a.pptx", lambda: in_font('sym typeface="Wingdings"', "&#xF0FE; box"), "☒ box"),
+    ],
+    "take_out_banners": [
+        ("a.docx", lambda: word(table(banner("Dues"), row("A", "B"))), "Dues [A|B]")
     ],
     "empty_covered_cells": [
         ("a.pptx", lambda: deck(slide_table("A", "B", last='hMerge="1"')), "[A|]")

@@ -233,3 +233,14 @@ def test_neither_a_false_size_nor_blank_cells_count_towards_the_limit(monkeypatc
     book = with_rows(f"<row><c><v>1</v></c></row>{blank}")
     book = edited(book, SHEET, "(?=<sheetViews)", '<dimension ref="A1:XFD1048576"/>')
     assert prepared(book, "xlsx", is_for_local=True).lacks == []
+
+
+def test_letters_of_a_symbol_font_are_the_signs_that_it_shows():
+    def write(book):
+        sheet = book.add_worksheet()
+        greek, ticks = (book.add_format({"font_name": name}) for name in ("Symbol", "Wingdings"))
+        sheet.write_rich_string("A1", "5 ", greek, "m", "m")
+        sheet.write("B1", "ü", ticks)
+        sheet.write("C1", "ü")
+
+    assert summary_of(written(write), "xlsx")["indexed"].endswith("[5 μm|✓|ü]")

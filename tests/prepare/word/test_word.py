@@ -10,6 +10,7 @@ from tests.prepare.office_files import (
     PICTURE,
     RAISED,
     WORD_SMARTART,
+    banner,
     checkbox,
     deleted,
     field,
@@ -390,6 +391,18 @@ def test_a_drop_cap_joins_its_word_and_another_frame_does_not(both):
 
     body = framed('w:dropCap="margin"') + paragraph("utumn") + framed('w:w="9"') + paragraph("side")
     assert shown(both, word(body)) == ["Autumn", "A", "side"]
+
+
+def test_a_cell_that_spans_its_table_is_indexed_once_and_is_not_the_header(both):
+    rows = [row("A", "B", "C"), banner("Part", 3), row("d", "e", "f"), banner("Some", 2)]
+    package = word(table(banner("Title", 3), *rows, banner("Note", 3), banner("Source", 3)))
+    whole = "[A|B|C] [Part||] [d|e|f] [Some|Some|]"
+    assert shown(both, package) == ["Title", whole, "Note", "Source"]
+
+
+def test_an_arrow_of_wingdings_is_an_arrow(both):
+    arrow = '<w:r><w:sym w:font="Wingdings" w:char="F0E0"/></w:r>'
+    assert shown(both, word(line(run("30"), arrow, run("45")))) == ["30 → 45"]
 
 
 def test_only_a_picture_in_the_line_parts_two_words(both):

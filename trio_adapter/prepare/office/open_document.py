@@ -19,6 +19,7 @@ from trio_adapter.prepare.office.looks import (
 )
 from trio_adapter.prepare.office.markup import Element, attribute, find, name_of, nearest, remove
 from trio_adapter.prepare.office.package import Package
+from trio_adapter.prepare.office.symbols import characters_of
 
 CONTENT, STYLES, MANIFEST = r"content\.xml", "styles.xml", r"META-INF/manifest\.xml"
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
@@ -125,6 +126,12 @@ def drop_aids_to_reading(root: Element) -> None:
         setattr(
             text.getparent(), "tail" if text.is_tail else "text", text.replace(_SOFT_HYPHEN, "")
         )
+
+
+def write_out_symbols(root: Element, styles: Styles) -> None:
+    for span in root.iter(f"{TEXT}span"):
+        if span.text and (characters := characters_of(styles.font_of(span))):
+            span.text = span.text.translate(characters)
 
 
 def move_pictures_to_parts(root: Element, package: Package) -> None:

@@ -22,6 +22,7 @@ POWERPOINT = [
     repairs.DANGLING_LINKS,
     Repair(_SLIDES_AND_NOTES, rb":Choice", text.unwrap_newer_shapes),
     Repair(r"ppt/presentation\.xml", rb"sldSz", off_slide.drop_shapes_off_slides),
+    Repair(_SLIDES_AND_NOTES, rb"Symbol|Wingdings", text.write_out_symbols),
     repairs.DRAWN_LOOKS,
     Repair(_SLIDES, rb"[hv]Merge", text.empty_covered_cells),
     Repair(_SLIDES, rb"buAutoNum", numbering.number_lists),

@@ -17,6 +17,7 @@ from trio_adapter.prepare.office.open_document import (
     keep_words_whole,
     move_pictures_to_parts,
     styles_part,
+    write_out_symbols,
 )
 from trio_adapter.prepare.office.open_lists import list_styles
 from trio_adapter.prepare.office.package import Package
@@ -40,6 +41,7 @@ def edit_deck(package: Package, part: str) -> None:
                 _drop_shapes_off(slide, size, animated - {None})
         Numbering(styles, list_styles(common, root), package.lacks).write_out(body)
         _write_out_footers(body, styles)
+        write_out_symbols(body, styles)
         move_pictures_to_parts(body, package)
         drop_aids_to_reading(body)
         keep_words_apart(body, styles)

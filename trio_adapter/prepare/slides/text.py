@@ -6,6 +6,7 @@ from trio_adapter.causes.notices import Lack
 from trio_adapter.prepare.office.drawn_text import smartart_lines
 from trio_adapter.prepare.office.markup import (
     Element,
+    attribute,
     beside,
     current,
     find,
@@ -15,6 +16,7 @@ from trio_adapter.prepare.office.markup import (
     remove,
 )
 from trio_adapter.prepare.office.package import Package
+from trio_adapter.prepare.office.symbols import characters_of, private_characters_of
 
 DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 
@@ -29,6 +31,18 @@ def unwrap_newer_shapes(package: Package, part: str) -> None:
                 for shape in list(choice):
                     wrapper.addprevious(shape)
                 remove(wrapper)
+
+
+def write_out_symbols(package: Package, part: str) -> None:
+    """A run names one font for its letters, and another for its private characters."""
+    with package.editing(part) as root:
+        for run in root.iter(f"{DRAWING}r"):
+            latin, symbols = (
+                attribute(find(run, f"rPr/{n}"), "typeface") for n in ("latin", "sym")
+            )
+            if (words := find(run, "t")) is not None and words.text:
+                characters = characters_of(latin) | private_characters_of(symbols)
+                words.text = words.text.translate(characters)
 
 
 def empty_covered_cells(package: Package, part: str) -> None:

@@ -16,7 +16,7 @@ from trio_adapter.prepare.office import open_document, repairs
 from trio_adapter.prepare.office.lacks import note_lacks
 from trio_adapter.prepare.office.package import Package, edit_package
 from trio_adapter.prepare.office.repairs import Repair, repair
-from trio_adapter.prepare.word import forms, headers, numbering, odt, spacing, text, unseen
+from trio_adapter.prepare.word import forms, headers, numbering, odt, spacing, tables, text, unseen
 from trio_adapter.prepare.word.story import Story
 from trio_adapter.prepare.word.styles import Styles
 
@@ -38,6 +38,7 @@ STORY_EDITS: list[Callable[[Story], None]] = [
     spacing.spell_out_looks,
     text.part_charts_from_pictures,
     text.write_out_drawings,
+    tables.take_out_banners,
 ]
 
 

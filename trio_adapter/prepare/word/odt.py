@@ -17,10 +17,11 @@ from trio_adapter.prepare.office.open_document import (
     move_pictures_to_parts,
     pieces_of,
     styles_part,
+    write_out_symbols,
 )
 from trio_adapter.prepare.office.open_lists import list_styles
 from trio_adapter.prepare.office.package import Package
-from trio_adapter.prepare.office.symbols import EMPTY, TICKED, signs_of
+from trio_adapter.prepare.office.symbols import EMPTY, TICKED
 from trio_adapter.prepare.word.odt_numbering import Numbering
 
 
@@ -36,7 +37,7 @@ def edit_text(package: Package, part: str) -> None:
         _unwrap_indexes(body)
         Numbering(styles, list_styles(common, root), package.lacks).write_out(body)
         _write_out_checkboxes(body)
-        _write_out_symbols(body, styles)
+        write_out_symbols(body, styles)
         move_pictures_to_parts(body, package)
         drop_aids_to_reading(body)
         keep_words_apart(body, styles)
@@ -81,12 +82,6 @@ def _unwrap_indexes(body: Element) -> None:
         for entry in list(entries):
             index.addprevious(entry)
         remove(index)
-
-
-def _write_out_symbols(body: Element, styles: Styles) -> None:
-    for span in body.iter(f"{TEXT}span"):
-        if span.text and (signs := signs_of(styles.font_of(span))):
-            span.text = span.text.translate(signs)
 
 
 def _write_out_checkboxes(body: Element) -> None:

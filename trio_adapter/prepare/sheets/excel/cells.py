@@ -123,7 +123,7 @@ class SheetReader:
         return self._number(stored, type_ == "d", style)
 
     def _words(self, stored: Stored, style: Style) -> tuple[str, Kind]:
-        text = style.format.show_text(as_shown(stored, style.look))
+        text = style.format.show_text(as_shown(stored, style.font))
         self._sheet.is_misread |= text != as_docling_reads(stored) or not text
         return text, Kind.WORDS
 

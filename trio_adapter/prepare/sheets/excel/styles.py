@@ -53,11 +53,19 @@ _REGIONAL = {
 }
 
 
+class Font(NamedTuple):
+    look: Look = ""
+    name: str | None = None
+
+
+USUAL_FONT = Font()
+
+
 class Style(NamedTuple):
     format: NumberFormat
     is_bold: bool = False
     is_general: bool = True
-    look: Look = ""
+    font: Font = USUAL_FONT
     is_centred_across: bool = False  # the empty cells to its right, as if they were merged
 
 
@@ -69,7 +77,13 @@ def is_on(switch: Element | None) -> bool:
     return switch is not None and switch.get("val") not in {"0", "false"}
 
 
-def look_of(font: Element | None) -> Look:
+def font_of(font: Element | None) -> Font:
+    """A style and a piece of text each have their own word for its name."""
+    name = attribute(find(font, "name"), "val") or attribute(find(font, "rFont"), "val")
+    return Font(_look_of(font), name)
+
+
+def _look_of(font: Element | None) -> Look:
     match attribute(find(font, "vertAlign"), "val"):
         case "superscript":
             return "sup"
@@ -94,7 +108,7 @@ def styles_in(root: Element, day_zero: date) -> dict[str, Style]:
             format_of(code, day_zero),
             is_bold=is_on(find(font, "b")),
             is_general=code.lower() == "general",
-            look=look_of(font),
+            font=font_of(font),
             is_centred_across=alignment == "centerContinuous",
         )
     return styles

@@ -14,6 +14,7 @@ from trio_adapter.causes.notices import Lack, Notice
 WORDS = "The ferry left at dawn, and came back at noon."
 TEXT, BLANK, BROKEN = Page(WORDS), Page(), Page(WORDS, is_broken=True)
 STRIPS = Page(pictures=[(0, 99 * n, 612, 99) for n in range(8)])
+TURNED_STRIPS = Page(pictures=[(102 * n, 0, 102, 792) for n in range(6)])
 METRIC = "unreadable_pages_total"
 
 
@@ -26,6 +27,7 @@ def scan_with(*texts):
     [
         [TEXT, scan(), scan()],
         [TEXT, STRIPS, STRIPS],
+        [TEXT, TURNED_STRIPS, TURNED_STRIPS],
         [TEXT, *[Page(pictures=[(26, 20, 560, 750)])] * 2],
         *([scan(number)] for number in ["7", "- 7 -", "vii", "Page 7 of 12", "7/12", "Seite 7"]),
         [scan_with(Text(430, 20, "Scanned with PocketScan", 8))],

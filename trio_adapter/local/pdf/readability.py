@@ -127,11 +127,11 @@ def _is_in_the_margin(cell: Piece, page: Page) -> bool:
 
 
 def _is_covered(page: Page) -> bool:
-    # Some scanners store their one image as strips, which share their left and right edges.
-    columns: dict[tuple[int, int], float] = defaultdict(float)
-    for box in page.pictures:
-        columns[round(box.left), round(box.right)] += box.width * box.height
-    return max(columns.values(), default=0) > SCAN_COVERS * page.width * page.height
+    # Some scanners store their one image as strips, which stand upright on a turned page.
+    areas: dict[tuple[int, int, int], float] = defaultdict(float)
+    for box in (each.turned_to(angle) for each in page.pictures for angle in (0, 90)):
+        areas[box.angle, round(box.left), round(box.right)] += box.width * box.height
+    return max(areas.values(), default=0) > SCAN_COVERS * page.width * page.height
 
 
 def _is_garbled(word: str) -> bool:

@@ -7,6 +7,7 @@ import pikepdf
 import pytest
 from pikepdf import Name
 from PIL import Image, ImageDraw
+from reportlab.pdfbase.pdfmetrics import getFont
 
 from tests.local import bitonal
 from tests.local.pdf.canvases import FONT, drawn, editing, write
@@ -41,6 +42,25 @@ def test_a_drop_cap_joins_its_word_unless_it_is_one(read, opening, font, is_draw
             canvas.drawString(*text)
 
     assert read(page) == [opening + REST]
+
+
+def test_a_drop_cap_joins_its_first_line_in_a_font_whose_boxes_are_too_low(read):
+    """Chrome gives DejaVu capitals of half their height."""
+    lines = textwrap.wrap(f"uring{REST}", 60)
+
+    def page(canvas):
+        canvas.setFont("Helvetica", 36)
+        canvas.drawString(72, 679, "D")
+        canvas.setFont(*FONT)
+        for n, line in enumerate(lines):
+            canvas.drawString(101, 700 - 13 * n, line)
+
+    with editing(drawn(page)) as (pdf, saved):
+        font = pdf.pages[0].Resources.Font.F1
+        font.BaseFont, font.FirstChar, font.LastChar = Name.Low, 0, 127
+        font.Widths = getFont("Helvetica").widths[:128]
+        font.FontDescriptor = {"/FontName": Name.Low, "/Flags": 32, "/Ascent": 400, "/Descent": -50}
+    assert read(saved.getvalue()) == [f"During{REST}"]
 
 
 def test_the_letter_of_a_glossary_is_no_drop_cap(read):
@@ -86,6 +106,7 @@ def test_single_words_that_are_drawn_again_stand_once(read, is_drawn_last):
         ("it was sold.", "12,14", 4, "it was sold.<sup>12,14</sup>"),
         ("a share of 10", "-3", 4, "a share of 10<sup>-3</sup>"),
         ("40 m", "2", 4, "40 m<sup>2</sup>"),
+        ("on the 21", "st", 4, "on the 21st"),
         ("some CO", "2", -2, "some CO2"),
         ("room B", "12", 0, "room B12"),
     ],

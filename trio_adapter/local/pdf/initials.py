@@ -53,7 +53,9 @@ def _is_far_larger(run: Run, at: int) -> bool:
 
 def _stands_beside(cell: Piece, initial: Piece) -> bool:
     box, large = cell.box, initial.box
-    is_near = large.bottom < box.middle < large.top and box.left > large.centre[0]
+    # Where the text's box is too low for its size, so is the initial's.
+    top = large.bottom + large.height * cell.size / (box.height or cell.size or 1)
+    is_near = large.bottom < box.middle < top and box.left > large.centre[0]
     return (
         is_near
         and box.angle == large.angle

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from trio_adapter.local.pdf.model import Box
 from trio_adapter.local.pdf.runs import Run
-from trio_adapter.local.pdf.scripts import LOWERED_AGAIN, RAISED
+from trio_adapter.local.pdf.scripts import LOWERED_AGAIN, ORDINAL, RAISED
 from trio_adapter.local.pdf.tolerances import (
     LEAST_RISE,
     LONGEST_PUNCTUATION,
@@ -14,8 +14,9 @@ from trio_adapter.local.pdf.tolerances import (
 )
 
 _SIGNS = "-+\u2212\u2013"
-_START = re.compile(rf"[{_SIGNS}](?=\d)|\d")
-_NUMBERS = re.compile(rf"[{_SIGNS}]?\d+([{_SIGNS},]\d+)*")  # as in 10^-3, or in notes 1,4-6
+_START = re.compile(rf"[{_SIGNS}](?=\d)|\d|(?<=\d){ORDINAL}|^{ORDINAL}$")
+# As in 10^-3, in notes 1,4-6, or in 21^st.
+_NUMBERS = re.compile(rf"[{_SIGNS}]?\d+([{_SIGNS},]\d+)*|{ORDINAL}")
 _BASE = re.compile(r"[^\W_]|[%)\]]")  # Other punctuation may have a box of its own height.
 
 

@@ -6,6 +6,7 @@ from itertools import filterfalse
 
 # These stand around raised digits until the text is written. They are no letters, unlike a tag's.
 RAISED, LOWERED_AGAIN = "\ufffe", "\uffff"
+ORDINAL = "(?:st|nd|rd|th)"  # Word raises these unasked, and they mean the same on the line.
 
 # Chinese and Japanese, with their punctuation. Korean has spaces between its words.
 _UNSPACED = re.compile(
@@ -19,6 +20,7 @@ _SENTENCE_END = re.compile(
 
 
 def with_tags(text: str) -> str:
+    text = re.sub(f"{RAISED}({ORDINAL}){LOWERED_AGAIN}", r"\1", text)
     return text.replace(RAISED, "<sup>").replace(LOWERED_AGAIN, "</sup>")
 
 

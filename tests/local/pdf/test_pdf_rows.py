@@ -58,6 +58,21 @@ def test_wrapped_cells_that_a_spreadsheet_draws_last(read):
     ]
 
 
+@pytest.mark.parametrize("pitch", [9, 10, 11, 13])
+def test_a_wrapped_cell_does_not_run_into_the_first_line_of_the_next(read, pitch):
+    rows = [
+        [["Chain,", "galvanised"], ["Short links that are tested", "to two tonnes"], ["31.25"]],
+        [["Tar"], ["Made from pine"], ["12.00"]],
+    ]
+    texts = [
+        text
+        for n, row in enumerate(rows)
+        for x, cell in zip([72, 132, 300], row, strict=True)
+        for text in column(x, cell, 700 - 32 * n, pitch)
+    ]
+    assert read(texts) == [" ".join(line for cell in row for line in cell) for row in rows]
+
+
 def test_a_heading_between_rows_is_no_part_of_a_cell(read):
     rows = [["Ropes"], ["Hemp", "12.50"], ["Wire", "30.00"], ["Paints"], ["Red lead", "7.20"]]
     cells = [

@@ -10,6 +10,7 @@ LETTERS_IN_A_SIZE = 1.8  # A letter is about half as wide as high. Some fonts' b
 NARROWEST_SPACE = 0.12  # sizes. Kerning stays below it.
 WIDEST_SPACE = 0.9  # sizes. A wider gap parts the cells of a row.
 NARROWEST_GUTTER = 1.2  # heights of a line, at which the parser's own line is parted
+NARROWEST_PADDING = 0.4  # heights between two cells. The parts of a formula stand closer.
 SAME_EDGE = 1  # Justified lines end this near to each other.
 LEAST_SHIFT = 1 / 3  # sizes, by which a note's mark or an index stands off the word before it
 
@@ -28,6 +29,7 @@ PIXELS_IN_A_POINT = 2  # enough to give the smallest print some ink
 MOST_PIXELS = 3000  # along a rendered page or picture, which bounds the memory for a poster
 MOST_OBJECTS = 1000  # on a page. Past this, rendering it takes less time than examining them.
 THICKEST_RULE = 2.5  # A thicker shape may cover a letter.
+SHORTEST_SCRIBBLE = 20  # segments. A frame with round corners has 17.
 PALEST_INK = 200  # of 255, in each colour. Paler text may be lost on the paper.
 FAINTEST_INK = 32  # of 255 in opacity, for the same reason
 ONE_SHADE = 10  # of 255. The eye tells no letter from its ground by less.

@@ -118,6 +118,27 @@ def under_a_stroke(colour, scale=1):
     return draw
 
 
+def under_a_scribble(canvas, *text):
+    write(canvas, *text)
+    left, bottom, width, height = area(canvas, *text)
+    turns = [f"{left + width * (n % 2)} {bottom + n / 2}" for n in range(2 * height)]
+    canvas.addLiteral(f"q 2 w 1 j {left} {bottom} m {' l '.join(turns)} l S Q")
+
+
+def blended_away(canvas, *text):
+    paint(canvas, area(canvas, *text), "white")
+    with state(canvas):
+        canvas.setBlendMode("Screen")
+        write(canvas, *text)
+
+
+def as_a_stencil(canvas, *text):
+    """Colour is laid through its letters, as it is for a title with a gradient."""
+    with state(canvas):
+        canvas.drawString(*text, mode=7)
+        paint(canvas, area(canvas, *text), "teal")
+
+
 def struck_through(canvas, x, y, text):
     write(canvas, x, y, text)
     canvas.line(x, y + 3, x + canvas.stringWidth(text), y + 3)
@@ -157,11 +178,14 @@ HIDING = {
     "marker": under_a_stroke("black"),
     "white marker": under_a_stroke("white"),
     "marker, drawn in inches": under_a_stroke("black", scale=72),
+    "scribble": under_a_scribble,
     "black on black": on_a_box("#231f20", "black"),
     "red on red": on_a_box("red", "red"),
     "white on white": lambda canvas, *text: write(canvas, *text, "white"),
     "no ink": lambda canvas, *text: write(canvas, *text, mode=3),
+    "empty stencil": lambda canvas, *text: write(canvas, *text, mode=7),
     "transparent": transparent,
+    "blended away": blended_away,
     "clipped": clipped_to((0, 0, 9, 9)),
     "cut out": cut_out,
     "outlined in white": outlined_in_white,
@@ -174,6 +198,7 @@ SHOWING = {
     "highlighted": on_a_box("black", "yellow"),
     "under a highlight": under_a_box("yellow", 0.4),
     "pale": lambda canvas, *text: write(canvas, *text, "gainsboro"),
+    "stencil": as_a_stencil,
     "struck through": struck_through,
     "in a frame": clipped_to((20, 20, 572, 752)),
     "layer on": in_layer("On"),

@@ -14,6 +14,7 @@ from trio_adapter.local.pdf.tolerances import (
     FLATTEST_SHAPE,
     MOST_SEGMENTS_OF_A_GRID,
     PALEST_INK,
+    SHORTEST_SCRIBBLE,
     THICKEST_RULE,
 )
 
@@ -24,6 +25,7 @@ _FILLED = {raw.FPDF_TEXTRENDERMODE_FILL, raw.FPDF_TEXTRENDERMODE_FILL_STROKE}
 _NO_INK = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
 _LAYER = "OC\0".encode("utf-16-le")
 _SEGMENTS_OF_A_RECTANGLE = 5
+_OPAQUE = 255
 
 
 class Drawn(NamedTuple):
@@ -98,6 +100,8 @@ def may_leave_no_ink(text: Drawn) -> bool:
         text.is_in_a_layer
         or min(colour) > PALEST_INK
         or opacity < FAINTEST_INK
+        # What is opaque and yet transparent has a mask, or is blended with its ground.
+        or (opacity == _OPAQUE and bool(raw.FPDFPageObj_HasTransparency(text.handle)))
         or raw.FPDFTextObj_GetTextRenderMode(text.handle) not in _FILLED
         # PDFium forgets a clipping rectangle that holds all of the text.
         or raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(text.handle)) > 0
@@ -111,7 +115,7 @@ def may_cover(path: Drawn, earlier_texts: list[Drawn]) -> bool:
     paints = [fill_of(path.handle)] if is_filled else []
     if is_stroked and _pen_width_of(path) > THICKEST_RULE:
         paints.append(_colour_by(raw.FPDFPageObj_GetStrokeColor, path.handle))
-    if not paints:
+    if not paints and not _may_be_a_scribble(path):
         return False
     # Text that is drawn later can be lost only in its own colour, and pale text is a cause anyway.
     if any(min(paint[:3]) <= PALEST_INK for paint in paints):
@@ -121,12 +125,17 @@ def may_cover(path: Drawn, earlier_texts: list[Drawn]) -> bool:
     return any(lie_on_each_other(path.box, box) for box in level)
 
 
+def _may_be_a_scribble(path: Drawn) -> bool:
+    """A thin pen covers text too, if it goes to and fro."""
+    return raw.FPDFPath_CountSegments(path.handle) >= SHORTEST_SCRIBBLE and not strokes_in(path)
+
+
 def is_a_black_box(path: Drawn) -> bool:
     *colour, opacity = fill_of(path.handle)
     is_filled, _ = _painting_of(path)
     return (
         is_filled
-        and max(*colour, 255 - opacity) < DARKEST_SHADE
+        and max(*colour, _OPAQUE - opacity) < DARKEST_SHADE
         and thickness_of(path.box) > THICKEST_RULE
         and raw.FPDFPath_CountSegments(path.handle) <= _SEGMENTS_OF_A_RECTANGLE
     )

@@ -29,7 +29,8 @@ from trio_adapter.local.pdf.tolerances import (
 )
 from trio_adapter.local.pdf.view import View, are_one_shade
 
-_NO_INK = {PdfCellRenderingMode.INVISIBLE.value, PdfCellRenderingMode.ONLY_CLIPPING.value}
+_STENCIL = PdfCellRenderingMode.ONLY_CLIPPING.value  # What is drawn next may show through it.
+_NO_INK = {PdfCellRenderingMode.INVISIBLE.value, _STENCIL}
 _WORD = re.compile(r"[^:;=/()\[\]]+")
 
 
@@ -123,9 +124,9 @@ class _Sight:
     def _look_of(self, run: Run, at: int) -> Look:
         if self._is_cut_off(run, at):
             return Look.CUT_OFF
-        is_inkless = run.glyphs[at].rendering_mode in _NO_INK
-        is_from_ocr = self._may_be_from_ocr(run.box_of(at), is_inkless)
-        if is_inkless and not is_from_ocr:
+        mode = run.glyphs[at].rendering_mode
+        is_from_ocr = self._may_be_from_ocr(run.box_of(at), is_inkless=mode in _NO_INK)
+        if mode in _NO_INK and mode != _STENCIL and not is_from_ocr:
             return Look.INKLESS
         shade = self._shade_of(run, at)
         if self._view and not (shade or is_from_ocr):

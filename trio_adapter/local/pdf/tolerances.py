@@ -10,7 +10,7 @@ LETTERS_IN_A_SIZE = 1.8  # A letter is about half as wide as high. Some fonts' b
 NARROWEST_SPACE = 0.12  # sizes. Kerning stays below it.
 WIDEST_SPACE = 0.9  # sizes. A wider gap parts the cells of a row.
 NARROWEST_GUTTER = 1.2  # heights of a line, at which the parser's own line is parted
-NARROWEST_PADDING = 0.4  # heights between two cells. The parts of a formula stand closer.
+LEAST_STEP = 0.45  # heights, up and along, to a centred cell. A formula's parts stand closer.
 SAME_EDGE = 1  # Justified lines end this near to each other.
 LEAST_SHIFT = 1 / 3  # sizes, by which a note's mark or an index stands off the word before it
 

@@ -3,8 +3,9 @@
 import textwrap
 
 import pytest
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from tests.local.pdf.canvases import drawn
+from tests.local.pdf.canvases import FONT, drawn
 
 PROSE = (
     "The harbour board met on Monday and agreed to renew the lease of the north quay. Its members"
@@ -71,6 +72,41 @@ def test_a_wrapped_cell_does_not_run_into_the_first_line_of_the_next(read, pitch
         for text in column(x, cell, 700 - 32 * n, pitch)
     ]
     assert read(texts) == [" ".join(line for cell in row for line in cell) for row in rows]
+
+
+@pytest.mark.parametrize("drop", [0, 0.5, 1], ids=["top", "middle", "foot"])
+def test_a_whole_column_that_wraps_and_is_drawn_last(read, drop):
+    notes = [
+        ["Ask the keeper.", "Bring the key"],
+        ["Waiting for the", "second quote from", "Oban Marine"],
+        ["Seal and both", "bearings"],
+        ["Painted in", "May of last year", "by the crew of the", "pilot boat"],
+    ]
+    rows, late, y = [], [], 700
+    for n, note in enumerate(notes):
+        level = y - 13 * drop * (len(note) - 1)
+        rows += [(72, level, f"Pump {n}"), (160, level, f"{n}.50")]
+        late += column(220, note, y)
+        y -= 13 * len(note) + 2
+    assert read(rows + late) == [f"Pump {n} {n}.50 {' '.join(t)}" for n, t in enumerate(notes)]
+
+
+def test_prose_beside_rows_that_are_two_of_its_lines_apart_is_no_cell(read):
+    lines = textwrap.wrap(PROSE, 34)
+    rows = [(x, 700 - 26 * n, f"{x}.{n}") for n in range(4) for x in (72, 160)]
+    assert len(lines) == 8
+    assert read(rows + column(260, lines))[-1].endswith(PROSE)
+
+
+@pytest.mark.parametrize(("gap", "written"), [(1.5, "921.29 Main valve"), (0, "921.29Main valve")])
+def test_a_figure_set_to_the_right_stays_apart_from_the_next_cell(read, gap, written):
+    x = 72 + stringWidth("921.29", *FONT) + gap
+    assert read([(72, 700, "921.29"), (x, 700, "Main valve")]) == [written]
+
+
+def test_a_centred_first_cell_that_has_no_line_level_with_its_row(read):
+    texts = column(72, ["Old light", "on the point"], pitch=15) + column(200, ["90"], 692.5)
+    assert read(texts) == ["Old light on the point 90"]
 
 
 def test_a_heading_between_rows_is_no_part_of_a_cell(read):

@@ -8,7 +8,7 @@ nothing, a space or a new line. Where they leave a doubt, it is a new line.
 from collections import Counter
 from collections.abc import Sequence
 
-from trio_adapter.local.pdf import order, tables, wrapped_cells
+from trio_adapter.local.pdf import late_cells, order, tables, wrapped_cells
 from trio_adapter.local.pdf.gutters import Rules
 from trio_adapter.local.pdf.lines import lines_of
 from trio_adapter.local.pdf.model import Box, Line, Piece
@@ -16,6 +16,7 @@ from trio_adapter.local.pdf.model import Box, Line, Piece
 
 def lines_from(cells: list[Piece], shapes: Sequence[Box] = ()) -> list[Line]:
     lines = list(order.prose_by_columns(order.fields_by_labels(lines_of(cells))))
+    lines = list(late_cells.put_in_rows(lines))
     if not lines:
         return []
     letters: Counter[int] = Counter()

@@ -127,7 +127,9 @@ def _start_of_first_cell(lane: Lane, second: Block) -> int | None:
         is_last = at == len(lane) - 1
         if block.box.gap_to(second.box) < 0 or not (is_last or _are_close(block, lane[at + 1])):
             break
-        if _is_beside(block, second):
+        # Cells that are centred in their row may have no line at the same height.
+        is_centred = start is None and around(b.box for b in lane[at:]).is_level_with(second.box)
+        if is_centred or _is_beside(block, second):
             start = at
     return start
 

@@ -244,3 +244,34 @@ def test_letters_of_a_symbol_font_are_the_signs_that_it_shows():
         sheet.write("C1", "ü")
 
     assert summary_of(written(write), "xlsx")["indexed"].endswith("[5 μm|✓|ü]")
+
+
+def test_letters_of_a_symbol_font_are_its_signs_in_opendocument_too(both):
+    fonts = (
+        '<office:font-face-decls><style:font-face style:name="F1" fo:font-family="\'Wingdings\'"/>'
+        "</office:font-face-decls>"
+    )
+    styles = "".join(
+        f'<style:style style:name="{name}"><style:text-properties {font}/></style:style>'
+        for name, font in [
+            ("greek", 'fo:font-family="Symbol"'),
+            ("latin", 'style:font-name="Arial"'),
+            ("ticks", 'style:font-name="F1"'),
+        ]
+    )
+
+    def book_of(*cells):
+        row = "".join(
+            f'<table:table-cell office:value-type="string" table:style-name="{style}">'
+            f"<text:p>{text}</text:p></table:table-cell>"
+            for style, text in cells
+        )
+        table = (
+            f'<table:table table:name="A"><table:table-row>{row}</table:table-row></table:table>'
+        )
+        return edited(ods_of(table, styles), "content.xml", "(?=<office:automatic-styles>)", fonts)
+
+    inside = "latin", '5 <text:span text:style-name="greek">m</text:span>m'
+    around = "greek", 'm<text:span text:style-name="latin">g</text:span>'
+    assert both.index(book_of(inside, around), "a.ods").lines[1:] == ["[5 μm|μg]"]
+    assert both.index(book_of(("ticks", "ü"), ("latin", "ü")), "a.ods").lines[1:] == ["[✓|ü]"]

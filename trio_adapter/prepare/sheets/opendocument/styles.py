@@ -1,12 +1,20 @@
 """What an OpenDocument file's styles say about its sheets and cells."""
 
+from functools import cache
+
 from trio_adapter.prepare.office.markup import Element, attribute, name_of
+from trio_adapter.prepare.office.symbols import characters_of
 from trio_adapter.prepare.sheets.runs import Look
 
 
 class Styles:
     def __init__(self) -> None:
         self._properties: dict[str, dict[str, str]] = {}
+        self._families: dict[str | None, str | None] = {}  # of fonts, by their names in this file
+        self._font_of = cache(self._find_font)
+
+    def add_fonts(self, fonts: Element) -> None:
+        self._families |= {attribute(f, "name"): attribute(f, "font-family") for f in fonts}
 
     def add(self, styles: Element) -> None:
         for style in styles.iterfind("*"):
@@ -33,6 +41,14 @@ class Styles:
     def follows_locale(self, style: str | None) -> bool:
         """Whether the reader's computer decides on the order of day, month and year."""
         return self.get(self.get(style, "data-style-name"), "automatic-order") == "true"
+
+    def symbols(self, styles: list[str | None]) -> dict[int, str]:
+        """What the letters stand for, if the first of those styles to name a font has symbols."""
+        return characters_of(next(filter(None, map(self._font_of, styles)), ""))
+
+    def _find_font(self, style: str | None) -> str:
+        font = self.get(style, "font-name") or self.get(style, "font-family")
+        return (self._families.get(font) or font).strip("'")
 
     def look(self, styles: list[str | None]) -> Look:
         """Of text in those styles, from the innermost span's to its cell's."""

@@ -15,8 +15,9 @@ _BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?(E[+-]\d+)?")
 
 def lines_of(owner: Element, styles: Styles, style: str | None = None) -> list[str]:
     paragraphs = owner.iterchildren("{*}p", "{*}h", "{*}list")
+    has_symbols = bool(styles.symbols([style]))
     lines = (
-        joined(_runs(each, styles, [style])) if len(each) else each.text or ""
+        joined(_runs(each, styles, [style])) if len(each) or has_symbols else each.text or ""
         for each in paragraphs
     )
     return [line.strip() for line in lines if line.strip()]
@@ -26,12 +27,13 @@ def _runs(element: Element, styles: Styles, around: list[str | None]) -> Iterato
     name = name_of(element)
     if name == "span":
         around = [attribute(element, "style-name"), *around]
-    look = styles.look(around)
+    look, symbols = styles.look(around), styles.symbols(around)
     if name not in {"annotation", "frame"}:
-        yield Run(_SPACES.get(name) or element.text or "", look)
+        yield Run(_SPACES.get(name) or (element.text or "").translate(symbols), look)
         for child in element:
             yield from _runs(child, styles, around)
-            yield Run(child.tail or (" " if name_of(child) == "list-item" else ""), look)
+            tail = child.tail or (" " if name_of(child) == "list-item" else "")
+            yield Run(tail.translate(symbols), look)
 
 
 def shown(text: str, cell: dict[str, str], style: str | None, styles: Styles) -> tuple[str, Kind]:

@@ -13,7 +13,7 @@ from trio_adapter.prepare.sheets.opendocument.text import lines_of, shown
 from trio_adapter.prepare.sheets.streaming import stream
 
 _VALUE = re.compile(rb"office:value-type=")
-_PARTS = "automatic-styles", "table", "shapes", "table-column", "table-row"
+_PARTS = "font-face-decls", "automatic-styles", "table", "shapes", "table-column", "table-row"
 
 
 def is_spreadsheet(package: Package) -> bool:
@@ -32,12 +32,17 @@ def read_spreadsheet(package: Package) -> Book:
             limits.check_markup(xml, _VALUE, new_sheet=b"<table:table ")
     styles = Styles()
     if common := package.names.get("styles.xml"):
-        for each in package.parse(common).iterfind("{*}styles"):
+        root = package.parse(common)
+        for each in root.iterfind("{*}font-face-decls"):
+            styles.add_fonts(each)
+        for each in root.iterfind("{*}styles"):
             styles.add(each)
 
     sheets, has_hidden_sheets, reader = [], False, _SheetReader(package, styles)
     for element in stream(package, content, *_PARTS):
         match name_of(element):
+            case "font-face-decls":
+                styles.add_fonts(element)
             case "automatic-styles":
                 styles.add(element)
             case "shapes":
@@ -108,7 +113,8 @@ class _SheetReader:
                 style = cell.get("style-name") or self._default_style(row, column)
                 stored = "\n".join(lines_of(element, self._styles, style))
                 text, kind = shown(stored, cell, style, self._styles)
-                self.sheet.is_misread |= text != stored or any(map(len, element))
+                is_styled = any(map(len, element)) or bool(self._styles.symbols([style]))
+                self.sheet.is_misread |= text != stored or is_styled
                 if text and name_of(element) == "table-cell":  # and not covered by a merged one
                     is_bold = self._styles.is_bold(style)
                     yield from (Cell(number, each, text, kind, is_bold) for each in columns)

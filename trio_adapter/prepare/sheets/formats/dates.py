@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from trio_adapter.prepare.sheets.formats.tokens import NotUnderstoodError, literal
 
-_FIELD = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)]|am/pm|a/p", re.IGNORECASE)
+_FIELD = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)]|am/pm|a/p|上午/下午", re.IGNORECASE)
 _OTHER_CALENDARS = set("abegABEG")  # such as an era, or a weekday in Japanese
 _SECONDS = {"h": 3600, "m": 60, "n": 60, "s": 1}  # Here "n" is a minute, and "m" a month.
 _NAMES = {"mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "y": "%y", "yy": "%y"}
@@ -39,7 +39,7 @@ class Dates:
                 self._pieces.append(("", literal(token)))
         self._tell_minutes_from_months()
         fields = {field for field, _ in self._pieces if field}
-        self._has_twelve_hours = bool(fields & {"am/pm", "a/p"})
+        self._has_twelve_hours = bool(fields & {"am/pm", "a/p", "上午/下午"})
         self.is_duration = any(field[0] == "[" for field in fields)
         self.has_date = any(field[0] in "ymd" for field in fields)
 
@@ -66,8 +66,8 @@ class Dates:
                 return f".{fraction:0{self._decimals}}"
             case "[":
                 return str(seconds // _SECONDS[field[1]]).zfill(len(field) - 2)
-            case "a":
-                return (token if field == "a/p" else "AM/PM").split("/")[hour >= 12]
+            case "a" | "上":
+                return ("AM/PM" if field == "am/pm" else token).split("/")[hour >= 12]
             case "h":
                 number = (hour % 12 or 12) if self._has_twelve_hours else hour
             case "n" | "s":

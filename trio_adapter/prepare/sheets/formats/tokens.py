@@ -5,7 +5,7 @@ import re
 _TOKEN = re.compile(
     r"""
       "[^"]*" | [\\_*]. | \[[^]]*]      # quoted text, an escape or padding, brackets
-    | general | am/pm | a/p | e[+-]
+    | general | am/pm | a/p | 上午/下午 | e[+-]
     | y+ | m+ | d+ | h+ | s+ | .
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,

@@ -68,6 +68,22 @@ SPACER_COLUMNS = {
         [["Item", "Fee", _, "Port", "Tons"], *[["A", 1, _, "Oban", 2]] * 20],
         ["[Item|Fee|Port|Tons]" + " [A|1|Oban|2]" * 20],
     ),
+    "values that come again": (
+        [["Job", "Fee", _, "State", "By"], ["A", 1, _, "open", "Bo"], ["B", 2, _, "open", "Cy"]],
+        ["[Job|Fee|State|By] [A|1|open|Bo] [B|2|open|Cy]"],
+    ),
+    "scores": (
+        [["Team", _, "Score", "Crowd"], ["Oban", _, "2-1", 90], ["Mull", _, "0-3", 70]],
+        ["[Team|Score|Crowd] [Oban|2-1|90] [Mull|0-3|70]"],
+    ),
+    "two ledgers": (
+        [["In", "Sum", _, "Out", "Sum"], ["Fees", 1, _, "Tar", 3], ["Fees", 2, _, "Tar", 4]],
+        ["[In|Sum] [Fees|1] [Fees|2]", "[Out|Sum] [Tar|3] [Tar|4]"],
+    ),
+    "nothing but dates": (
+        [["Job", "By", _, "From", "To"], ["Dig", "Bo", _, "2025-03-09", "2025-04-01"]],
+        ["[Job|By|From|To] [Dig|Bo|2025-03-09|2025-04-01]"],
+    ),
     "two rankings": (
         [["Boys", "Count", _, "Girls", "Count"], *[["Bo", 1, _, "Ada", 2]] * 20],
         ["[Boys|Count]" + " [Bo|1]" * 20, "[Girls|Count]" + " [Ada|2]" * 20],
@@ -111,6 +127,36 @@ SPACER_ROWS = {
     "two of words": (
         [["Name", "Role"], ["Ada", "Mate"], [], ["Boat", "Port"], ["Tern", "Oban"]],
         ["[Name|Role] [Ada|Mate]", "[Boat|Port] [Tern|Oban]"],
+    ),
+    "words that are written alike": (
+        [
+            ["Who", "Is"],
+            ["A Lee", "Mate"],
+            ["B Ek", "Cook"],
+            [],
+            ["C Fox", "Hand"],
+            ["D Orr", "Boy"],
+        ],
+        ["[Who|Is] [A Lee|Mate] [B Ek|Cook] [C Fox|Hand] [D Orr|Boy]"],
+    ),
+    "a second header that is written like a row": (
+        [
+            ["Who", "Is"],
+            ["Al", "A mate"],
+            ["Bo", "A cook"],
+            [],
+            ["Boat", "Its port"],
+            ["Auk", "Oban"],
+        ],
+        ["[Who|Is] [Al|A mate] [Bo|A cook]", "[Boat|Its port] [Auk|Oban]"],
+    ),
+    "two headed by ranges": (
+        [["Men", "0-14", "15+"], ["Oban", 5, 6], [], ["Pay", "10-19", "20+"], ["Oban", 7, 8]],
+        ["[Men|0-14|15+] [Oban|5|6]", "[Pay|10-19|20+] [Oban|7|8]"],
+    ),
+    "ranges among amounts": (
+        [["Item", "Days", "Kegs"], ["Tar", 5, 1], [], ["Oil", "3-4", "1-2"], ["Wax", 7, 2]],
+        ["[Item|Days|Kegs] [Tar|5|1] [Oil|3-4|1-2] [Wax|7|2]"],
     ),
     "two headed by years": (
         [["Ships", 2021, 2022], ["Oban", 5, 6], [], ["Tons", 2023, 2024], ["Oban", 7, 8]],
@@ -208,6 +254,58 @@ HEADERS = {
     "units": (
         [["Goods", "Weight"], [_, "kg"], ["Tar", 5]],
         ["[Goods|Weight kg] [Tar|5]"],
+    ),
+    "signs as units": (
+        [["Goods", "Fee", "Share"], [_, "£", "%"], ["Tar", 5, 9]],
+        ["[Goods|Fee £|Share %] [Tar|5|9]"],
+    ),
+    "units in brackets": (
+        [["Time", "Mass"], ["(s)", "[kg]"], [1, 5]],
+        ["[Time (s)|Mass [kg]] [1|5]"],
+    ),
+    "a first row without figures": (
+        [["Port", "Tons", "Fee"], ["Oban", "(NA)", "-"], ["Mull", 5, 9]],
+        ["[Port|Tons|Fee] [Oban|(NA)|-] [Mull|5|9]"],
+    ),
+    "a first row without a label": (
+        [bold("Team", "Name", "Mark"), [_, "Ada", "absent"], ["Red", "Bo", 5]],
+        ["[Team|Name|Mark] [|Ada|absent] [Red|Bo|5]"],
+    ),
+    "a second row of names beside its corner": (
+        [[C("Port", down=2), "Agent", "Fee"], [_, "name", "net"], ["Oban", "Bo", 5]],
+        ["[Port|Agent name|Fee net] [Oban|Bo|5]"],
+    ),
+    "ranges in its second row": (
+        [["Port", C("Age", across=2)], [_, "0-17", "18+"], ["Oban", 5, 6]],
+        ["[Port|Age 0-17|Age 18+] [Oban|5|6]"],
+    ),
+    "a title above numbered columns": (
+        [["Rain"], ["Port", 1, 2, 3], ["Oban", 55, 61, 12]],
+        ["Rain", "[Port|1|2|3] [Oban|55|61|12]"],
+    ),
+    "labels in the middle of their columns": (
+        [[_, _, "In", _, _, "Out"], ["Port", *"abcabc"], ["Oban", *range(6)]],
+        ["[Port|In a|In b|In c|Out a|Out b|Out c] [Oban|0|1|2|3|4|5]"],
+    ),
+    "a first group without a label": (
+        [[_, _, "In", _, "Out"], ["Port", *"babab"], ["Oban", *range(5)]],
+        ["[Port|b|In a|In b|Out a|Out b] [Oban|0|1|2|3|4]"],
+    ),
+    "three rows, not merged": (
+        [
+            [_, "M", _, _, _, "F"],
+            [_, "In", _, "Out", _, "In", _, "Out"],
+            ["Port", *"abababab"],
+            *[["Oban", *range(8)]] * 2,
+        ],
+        [
+            "[Port|M In a|M In b|M Out a|M Out b|F In a|F In b|F Out a|F Out b]"
+            + " [Oban|0|1|2|3|4|5|6|7]" * 2
+        ],
+    ),
+    "two languages": (
+        [bold("Navire", "Prix"), bold("Boat", "Fee"), ["Tern", 5]],
+        ["[Navire Boat|Prix Fee] [Tern|5]"],
     ),
     "a first row of words": (
         [["Name", "Mark"], ["Ada", "absent"], ["Bo", 5]],

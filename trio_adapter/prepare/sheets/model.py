@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 class Kind(Enum):
     WORDS = auto()
     AMOUNT = auto()
-    PERIOD = auto()  # a date or a year, which may head a column as well as fill one
+    PERIOD = auto()  # a date, a year or a range, which may head a column as well as fill one
     PLACEHOLDER = auto()  # such as "n/a", which stands among words and amounts alike
 
 

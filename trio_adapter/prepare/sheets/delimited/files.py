@@ -16,7 +16,8 @@ from trio_adapter.prepare.sheets.delimited.records import (
     sample,
     width_of,
 )
-from trio_adapter.prepare.sheets.layout.headers import header_depth, names_of_columns
+from trio_adapter.prepare.sheets.layout.headers import header_depth
+from trio_adapter.prepare.sheets.layout.names import names_of_columns
 from trio_adapter.prepare.sheets.model import Block, Cell, Table, paragraph
 from trio_adapter.prepare.sheets.writing import Page, workbook_of
 from trio_adapter.prepare.text.decoding import as_utf8, is_text, text_of

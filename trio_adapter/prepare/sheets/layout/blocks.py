@@ -7,6 +7,7 @@ from itertools import groupby
 
 from trio_adapter.prepare.sheets.layout import headers
 from trio_adapter.prepare.sheets.layout.kinds import is_a_prompt
+from trio_adapter.prepare.sheets.layout.names import names_of_columns
 from trio_adapter.prepare.sheets.layout.sections import sections
 from trio_adapter.prepare.sheets.layout.spacers import side_by_side
 from trio_adapter.prepare.sheets.model import Block, Cell, MergedCell, Placed, Row, Sheet, Table
@@ -102,7 +103,7 @@ def _table(rows: list[Row]) -> Table:
                     continue
                 for covered in table[top : bisect_left(numbers, cell.last_row + 1)]:
                     covered[left:right] = [cell.text] * (right - left)
-    table[:depth] = [headers.names_of_columns(rows[:depth], columns)]
+    table[:depth] = [names_of_columns(rows[:depth], columns)]
     return table
 
 

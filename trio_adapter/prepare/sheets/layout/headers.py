@@ -1,21 +1,24 @@
 """Tells a table's titles from its header, and finds how many rows the header has."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+import re
 
 from trio_adapter.prepare.sheets.layout.kinds import (
     SAMPLE_ROWS,
+    counts_up,
     has_amount,
     has_repeats,
     is_a_prompt,
     is_bold,
+    kind_of,
     likeness,
+    usual_kinds,
 )
-from trio_adapter.prepare.sheets.model import Cell, MergedCell, Row
+from trio_adapter.prepare.sheets.model import Kind, MergedCell, Row
 
 DEEPEST_HEADER = 6  # rows
 LONGEST_LABEL = 60  # characters. A longer text that is merged across columns is a note.
+
+_UNIT = re.compile(r"[%‰$£€¥]|\(\D+\)|\[\D+]")
 
 
 def count_titles(rows: list[Row]) -> int:
@@ -47,7 +50,7 @@ def _count_lone_titles(rows: list[Row]) -> int:
     last = rows[count - 1][0]
     if not isinstance(last, MergedCell):
         is_on_data = has_amount(body[0]) and likeness(body[0], body[1:]) >= 0
-        is_headed = is_bold(body[0]) and not all(map(is_bold, body))
+        is_headed = counts_up(body[0]) or (is_bold(body[0]) and not all(map(is_bold, body)))
         return count - (is_on_data and not is_headed)
     while count and _heads_columns(rows[count - 1], left, body[0]):
         count -= 1
@@ -85,10 +88,13 @@ def _is_subheader(above: list[Row], row: Row, below: list[Row], left: int) -> bo
         is_repeated = len(groups) > 1 and len(set(groups)) == 1 and len(set(groups[0])) > 1
         is_set_off = is_beside_header or is_repeated or (lacks_label and is_bold(row))
         return bool(groups) and is_set_off and not has_amount(above[0])
+    if _has_only_units(row) and not has_amount(above[0]) and any(map(has_amount, below)):
+        return True
     looks_alike = is_bold(above[0]) and is_bold(row) and not all(map(is_bold, below))
     headed = {left, *(cell.column for cell in above[-1])}
     fits_in = lacks_label or any(cell.column not in headed for cell in row)
-    names_figures = likeness(row, below) < 0
+    is_data = not is_beside_header and _only_lacks_a_label(row, above[-1], below, left)
+    names_figures = likeness(row, below) < 0 and not is_data
     if looks_alike + fits_in + names_figures > 1:  # Any one is also true of some row of data.
         return looks_alike or not has_amount(above[0])
     # One wide label may be a header by itself, as "Name" is above first and last names.
@@ -96,31 +102,20 @@ def _is_subheader(above: list[Row], row: Row, below: list[Row], left: int) -> bo
     return len(groups) > (0 if is_beside_header or has_no_corner else 1)
 
 
+def _has_only_units(row: Row) -> bool:
+    return all(_UNIT.fullmatch(cell.text.strip()) for cell in row)
+
+
+def _only_lacks_a_label(row: Row, header: Row, below: list[Row], left: int) -> bool:
+    """As "| Ada | absent" does below a complete header. No column of words has a unit."""
+    is_headed = {cell.column for cell in row} <= {cell.column for cell in header}
+    usual = usual_kinds(below)
+    has_names = any(kind_of(cell) is usual.get(cell.column) is Kind.WORDS for cell in row)
+    return header[0].column == left < row[0].column and is_headed and has_names
+
+
 def _groups(labels: Row, row: Row) -> list[tuple[str, ...]]:
     """The texts below each label that has several."""
     wide = (label for label in labels if label.last_column > label.column)
     groups = (tuple(c.text for c in row if w.column <= c.column <= w.last_column) for w in wide)
     return [group for group in groups if len(group) > 1]
-
-
-def names_of_columns(header: list[Row], columns: Iterable[int]) -> list[str]:
-    """The labels of each are joined, since LightRAG repeats only a header's first row."""
-    labels: dict[int, list[str]] = defaultdict(list)
-    for row, below in pairwise([*header, []]):
-        for cell, last_column in _reaches(row, below):
-            for column in range(cell.column, last_column + 1):
-                labels[column].append(cell.text)
-    return [" ".join(label for label, _ in groupby(labels[column])) for column in columns]
-
-
-def _reaches(row: Row, below: Row) -> Iterator[tuple[Cell, int]]:
-    """A label that was not merged still heads the columns up to the next, if their names repeat."""
-    repeats = Counter(cell.text for cell in below)
-    grouped = {cell.column for cell in below if repeats[cell.text] > 1}
-    open_columns = grouped - {cell.column for cell in row}
-    for cell in row:
-        last = cell.last_column
-        if cell.column in grouped and not isinstance(cell, MergedCell):
-            while last + 1 in open_columns:
-                last += 1
-        yield cell, last

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 
 from trio_adapter.prepare.sheets.model import Cell, Kind, Row
 
@@ -10,6 +11,7 @@ SAMPLE_ROWS = 20
 
 _MARKS = re.compile(r"<sup>.*?</sup>|\[[^]]{1,12}]")  # of footnotes
 _PERIOD = re.compile(r"(19|20)\d\d([-/–](\d\d){1,2}([-/]\d\d)?| ?[QMH]\d\d?)?\*?")  # noqa: RUF001
+_RANGE = re.compile(r"\d\d? ?[-–] ?\d\d?|\d\d\+")  # noqa: RUF001
 _FIGURE = re.compile(r"(?!\W+000\W*$)\W*\d[\d\W]*")  # but not the unit £'000
 _PLACEHOLDER = re.compile(r"\W*|[xX]|n[./]?a\.?|N[./]?A\.?|#[A-Z/0]+[!?]?")
 
@@ -19,11 +21,16 @@ def kind_of(cell: Cell) -> Kind:
     if cell.kind is Kind.PERIOD:
         return cell.kind
     text = _MARKS.sub("", cell.text[:100]).strip()
-    if _PERIOD.fullmatch(text):
+    if _PERIOD.fullmatch(text) or is_a_range(cell):
         return Kind.PERIOD
     if cell.kind is Kind.AMOUNT or _FIGURE.fullmatch(text):
         return Kind.AMOUNT
     return Kind.PLACEHOLDER if _PLACEHOLDER.fullmatch(text) else Kind.WORDS
+
+
+def is_a_range(cell: Cell) -> bool:
+    """Such as the ages "15-64" or "65+"."""
+    return cell.kind is Kind.WORDS and bool(_RANGE.fullmatch(cell.text.strip()))
 
 
 def has_amount(cells: Iterable[Cell]) -> bool:
@@ -60,8 +67,9 @@ def likeness(row: Row, others: list[Row]) -> int:
     for cell in row:
         kind, expected = kind_of(cell), usual.get(cell.column, Kind.WORDS)
         if expected is not Kind.WORDS and kind is not Kind.PLACEHOLDER:
-            # Among amounts, one may look like a year by chance.
-            is_chance = kind is Kind.PERIOD and cell.text.isdigit() and not cell.is_bold
+            # Among amounts, one may look like a year by chance, or be a range.
+            is_a_figure = cell.text.isdigit() or is_a_range(cell)
+            is_chance = kind is Kind.PERIOD and is_a_figure and not cell.is_bold
             if kind in {expected, Kind.AMOUNT}:
                 score += 1
             elif not is_chance or _counts_on(row):
@@ -70,6 +78,16 @@ def likeness(row: Row, others: list[Row]) -> int:
 
 
 def _counts_on(row: Row) -> bool:
-    """Whether it has years that follow each other as those of a header do."""
+    """Whether it has years or ranges that follow each other as those of a header do."""
+    ranges = [list(map(int, re.findall(r"\d+", c.text))) for c in row[1:] if is_a_range(c)]
+    if len(ranges) > 1 and ranges[1][0] - ranges[0][-1] in {0, 1}:
+        return True
     years = [int(c.text) for c in row if c.text.isdecimal() and kind_of(c) is Kind.PERIOD]
     return len(years) > 1 and abs(years[1] - years[0]) in {0, 1, 2, 5, 10}
+
+
+def counts_up(row: Row) -> bool:
+    """As sizes or weeks do above their columns."""
+    numbers = [int(cell.text) for cell in row[1:] if cell.text.isdecimal() and len(cell.text) < 9]
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    return len(numbers) == len(row) - 1 > 2 and len(steps) == 1 and min(steps) > 0

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, pairwise
+from itertools import dropwhile
 
 from trio_adapter.prepare.sheets.layout.bands import bands
 from trio_adapter.prepare.sheets.layout.kinds import (
     SAMPLE_ROWS,
+    counts_up,
     has_amount,
     has_repeats,
+    is_a_range,
     is_bold,
     kind_of,
     likeness,
@@ -57,7 +59,7 @@ class _OpenTable:
         if all(kind_of(cell) is Kind.PLACEHOLDER for cell in first[1:]):
             return True
         if (score := likeness(first, above)) > 0:
-            return not (is_bold(first) and is_bold(header) and _counts_up(first))
+            return not (is_bold(first) and is_bold(header) and counts_up(first))
         if score >= -1 and self._has_the_next_code(first):
             return True  # One of its figures may be a word, such as "soon".
         if score < 0:
@@ -72,6 +74,8 @@ class _OpenTable:
         values = {(cell.column, cell.text) for row in self._full[1:SAMPLE_ROWS] for cell in row}
         if any((cell.column, cell.text) in values for cell in first):
             return True
+        if self._is_written_alike(band[:SAMPLE_ROWS]):
+            return True
         return is_bold(header) or self._is_spaced or len(self._full) == 1 or not below
 
     def _has_the_next_code(self, row: Row) -> bool:
@@ -80,6 +84,13 @@ class _OpenTable:
             return False
         patterns = _patterns_in(self._last_rows()) - _patterns_in(self._full[:1])
         return not patterns.isdisjoint(_patterns_in([row]))
+
+    def _is_written_alike(self, rows: list[Row]) -> bool:
+        """Whether each has several words just where the table's rows do, unlike its header."""
+        header, *data = map(_phrases_in, self._full[:SAMPLE_ROWS])
+        return (
+            len(data) > 1 and header not in data and all(_phrases_in(row) in data for row in rows)
+        )
 
     def _has_words_among_figures(self, usual: list[Row], score: int) -> bool:
         """As a list of settings has. A row that is no odder than those is then no header."""
@@ -119,8 +130,8 @@ def _full_rows(rows: list[Row]) -> list[Row]:
 
 
 def _has_a_number(row: Row) -> bool:
-    """Even one that could be a year."""
-    return any(cell.kind is Kind.AMOUNT for cell in row)
+    """Even one that could be a year, or a range."""
+    return any(cell.kind is Kind.AMOUNT or is_a_range(cell) for cell in row)
 
 
 def _patterns_in(rows: list[Row]) -> set[tuple[int, str]]:
@@ -128,6 +139,11 @@ def _patterns_in(rows: list[Row]) -> set[tuple[int, str]]:
     words = (cell for row in rows for cell in row if kind_of(cell) is Kind.WORDS)
     patterns = ((cell.column, *_VARYING.subn("#", cell.text)) for cell in words)
     return {(column, pattern) for column, pattern, count in patterns if count}
+
+
+def _phrases_in(row: Row) -> dict[int, bool]:
+    """By column, whether it has more than one word."""
+    return {cell.column: " " in cell.text.strip() for cell in row}
 
 
 def _labels_groups(labels: Row, header: Row) -> bool:
@@ -139,10 +155,3 @@ def _labels_groups(labels: Row, header: Row) -> bool:
 
 def _is_a_total(band: list[Row], table: _OpenTable) -> bool:
     return all(cell.kind is Kind.AMOUNT and table.holds(cell) for [cell] in band)
-
-
-def _counts_up(row: Row) -> bool:
-    """As sizes or weeks do above their columns."""
-    numbers = [int(cell.text) for cell in row[1:] if cell.text.isdecimal() and len(cell.text) < 9]
-    steps = {later - earlier for earlier, later in pairwise(numbers)}
-    return len(numbers) == len(row) - 1 > 2 and len(steps) == 1 and min(steps) > 0

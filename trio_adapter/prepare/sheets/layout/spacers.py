@@ -10,6 +10,7 @@ from trio_adapter.prepare.sheets.layout.kinds import (
     has_amount,
     has_repeats,
     is_a_prompt,
+    is_a_range,
     kind_of,
 )
 from trio_adapter.prepare.sheets.model import Cell, Kind, Row
@@ -93,9 +94,16 @@ def _continues(left: list[Row], right: list[Row]) -> bool:
         return False
     if has_names and all(len(row) == 1 for row in left):
         return True
+    if _labels_nothing(_body(right), leading) and not has_repeats(left[0] + right[0]):
+        return True
     if not (_has_amounts(left) and _has_amounts(right)):
         return len(own) > _ALIKE_BY_CHANCE
     return len(own) > _LONGEST_TWINS and not has_repeats(left[0] + right[0])
+
+
+def _labels_nothing(rows: list[Row], leading: list[Cell]) -> bool:
+    """Labels differ from row to row, and have more than dates beside them."""
+    return has_repeats(leading) or all(kind_of(c) is Kind.PERIOD for row in rows for c in row)
 
 
 def _body(rows: list[Row]) -> list[Row]:
@@ -112,7 +120,7 @@ def _kind_as_label(cell: Cell) -> Kind:
     """A code with a zero in front names its row, as a date does. A lone 2010 may be an amount."""
     if re.fullmatch(r"0\d+", cell.text):
         return Kind.PERIOD
-    return Kind.AMOUNT if cell.kind is Kind.AMOUNT else kind_of(cell)
+    return Kind.AMOUNT if cell.kind is Kind.AMOUNT or is_a_range(cell) else kind_of(cell)
 
 
 def _is_a_count(cells: list[Cell]) -> bool:

@@ -50,7 +50,8 @@ class Mending:
 
     def mend(self, bundle: ZipFile, document: ZipInfo, recovery_due: float) -> list[Notice]:
         """A recovery that cannot be done costs no document: a notice says why it was skipped."""
-        is_rewritten, notices = False, []
+        is_rewritten = False
+        notices: list[Notice] = []
         if self._settings.adapter_recover_text is not Recovery.OFF:
             try:
                 is_rewritten, notices = self._recover_text(bundle, document, recovery_due)

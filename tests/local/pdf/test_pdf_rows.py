@@ -98,6 +98,13 @@ def test_prose_beside_rows_that_are_two_of_its_lines_apart_is_no_cell(read):
     assert read(rows + column(260, lines))[-1].endswith(PROSE)
 
 
+def test_a_listing_beside_its_output_is_no_cell_of_a_table_further_up(read):
+    table = [(x, 700 - 13 * n, f"{x}.{n}") for n in range(3) for x in (72, 160)]
+    output, listing = ["One", "Two"], ["Begin", "Print one", "Print two", "End"]
+    texts = table + column(72, output, 587) + column(260, listing, 600)
+    assert " ".join(read(texts)).endswith(" ".join(output + listing))
+
+
 @pytest.mark.parametrize(("gap", "written"), [(1.5, "921.29 Main valve"), (0, "921.29Main valve")])
 def test_a_figure_set_to_the_right_stays_apart_from_the_next_cell(read, gap, written):
     x = 72 + stringWidth("921.29", *FONT) + gap

@@ -89,8 +89,8 @@ def _in_its_row(lines: list[Piece], rows: list[Line], alignment: slice) -> _Cell
     box = box_of(lines)
     bottom, top = box.bottom + SAME_EDGE, box.top - SAME_EDGE
     reached = [row for row in rows if row[0].box.bottom < top and bottom < row[0].box.top]
-    if len(reached) != 1 or any(piece.box.gap_to(box) < 0 for piece in reached[0]):
+    row = reached[0] if len(reached) == 1 else []
+    if len(row) < 2 or any(piece.box.gap_to(box) < 0 for piece in row):
         return None
-    [row] = reached
     shift = abs(box_of(lines[alignment]).middle - box_of(row).middle)
     return _Cell(lines, row) if shift < SAME_MIDDLE * lines[0].size else None

@@ -114,6 +114,21 @@ def lettered(*figures):
     return document(*figures_, *texts, files=FILES)
 
 
+def ticked_fields(**states):
+    """As Docling gives a PDF's form: a key, and each checkbox below an empty value."""
+    fields, texts = [], []
+    for key, labels in states.items():
+        field, children = f"field_items/{len(fields)}", [f"texts/{len(texts)}"]
+        texts.append(item(children[0], "field_key", f"#/{field}", text=key))
+        for label in labels:
+            value, box = (f"texts/{len(texts) + offset}" for offset in (0, 1))
+            texts.append(item(value, "field_value", f"#/{field}", [box], text=""))
+            texts.append(item(box, label, f"#/{value}", text=""))
+            children.append(value)
+        fields.append(item(field, "field_item", children=children))
+    return document(*fields, *texts)
+
+
 def so_many(count):
     return " ".join(["<picture>"] * count)
 
@@ -256,6 +271,14 @@ CHECKBOXES = {
     "with its sign already": (document(item("texts/0", "checkbox_selected", text="☑ A")), "☑ A"),
     "in a line": (in_html("Paid: ", "yes |ticked", "no|unticked"), "Paid: ☒ yes ☐ no"),
     "in a cell": (in_cell("yes no", ["yes|ticked"], ["no|unticked"]), "[☒ yes ☐ no]"),
+    "in a form's fields": (
+        ticked_fields(Fire=["checkbox_selected"], Flood=["checkbox_unselected"]),
+        "☒ Fire ☐ Flood",
+    ),
+    "several in one field": (
+        ticked_fields(Paid=["checkbox_selected", "checkbox_unselected"]),
+        "Paid ☒ ☐",
+    ),
     "alone in a cell": (in_cell("", ["|ticked"]), "[☒]"),
 }
 MARGINS = {
@@ -275,6 +298,32 @@ MARGINS = {
     "a text with the page's number": (
         margins(["Tides | 3", "Order 7001"], ["4 | Tides", "Order 7002"]),
         "Tides | 3 p1 p2 Order 7001 Order 7002",
+    ),
+    "numbers that name something": (
+        margins(["Annex 1", "Invoice No. 11"], ["Annex 2", "Invoice No. 12"]),
+        "Annex 1 Annex 2 p1 p2 Invoice No. 11 Invoice No. 12",
+    ),
+    "amounts and sections": (
+        margins(["§ 12", "$450"], ["12%", "99 €"]),
+        "§ 12 12% p1 p2 $450 99 €",
+    ),
+    "a code that looks like a page's number": (
+        margins(["4711", "P-101"], ["4711", "P-101"], ["Page 1 of 1", "1"], ["Page 1 of 1", "1"]),
+        "4711 p1 p2 p3 p4 P-101",
+    ),
+    "the page's number beside a stop or a dash": (
+        margins(["Tides p.1", "Winds -1-"], ["Tides p.2", "Winds -2-"]),
+        "Tides p.1 p1 p2 Winds -1-",
+    ),
+    "after a table that opens the document": (
+        document(
+            item("tables/0", "table", children=["texts/0"], **_TABLE_WITH_NOTES),
+            item("texts/0", "caption", "#/tables/0", text="Rain"),
+            item("texts/1", "footnote", text="In mm"),
+            item("texts/2", "page_header", text="Tides", content_layer="furniture"),
+            origin=origin("application/pdf"),
+        ),
+        "Tides Rain [a] In mm",
     ),
     "inside a logo": (
         document(
@@ -323,6 +372,15 @@ NOTES = {
 }
 LETTERING = {
     "along an axis": (lettered([1, 10, "450", "12"]), "<picture> 450 12"),
+    "a numbered item": (
+        document(
+            picture(0, 1, children=["groups/0"]),
+            item("groups/0", "list", "#/pictures/0", ["texts/0"]),
+            item("texts/0", "list_item", "#/groups/0", text="Valve", marker="7.", enumerated=True),
+            files=FILES,
+        ),
+        "<picture> 7. Valve",
+    ),
     "in two figures": (lettered([1, 10, "km"], [2, 200, "km"]), "<picture> km <picture> km"),
     "in a logo": (lettered(*([page, 10, "Norvik"] for page in (1, 2, 3))), "<picture> Norvik"),
 }

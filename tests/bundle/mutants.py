@@ -56,9 +56,9 @@ BY_THE_CASES = {
         "CHECKBOXES[node.label]",
         "max(CHECKBOXES.values())",
     ),
-    "a page number is indexed": ("margins.py", " or _PAGE_NUMBER.fullmatch(text)", ""),
+    "a page number is indexed": ("margins.py", " or self._is_a_page_number(text, node)", ""),
     "a header on every page": ("margins.py", "self._known.isdisjoint(keys)", "True"),
-    "an order passes for a page": ("margins.py", "<= _LONGEST_FRONT_MATTER", ">= 0"),
+    "an order passes for a page": ("margins.py", "<= _LONGEST_FRONT_MATTER and", ">= 0 and"),
     "an axis is one number": ("lettering.py", '" ".join(filter', '"".join(filter'),
 }
 

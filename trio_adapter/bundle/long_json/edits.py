@@ -17,7 +17,7 @@ _MOST_FOR_A_PAGE = 2 * MIB  # unpacked, since a page's edits are made all at onc
 
 DELETE = ...  # as the new value of a member
 Path = tuple[Any, ...]
-Action = Literal["update", "insert_after", "remove"]
+Action = Literal["update", "insert_first", "insert_after", "remove"]
 Edit = tuple[Path, Action, Any]  # A class would take several times as long to pickle.
 
 
@@ -57,6 +57,10 @@ class Edits:
     def insert_after(self, spot: Spot, element: Any) -> None:
         """It follows all that was inserted there before. Index -1 is the start of the array."""
         self._edit(spot, "insert_after", element)
+
+    def insert_first(self, spot: Spot, element: Any) -> None:
+        """The same, but it precedes all that `insert_after` puts there."""
+        self._edit(spot, "insert_first", element)
 
     def remove(self, spot: Spot) -> None:
         self._edit(spot, "remove", None)

@@ -89,7 +89,7 @@ def _edited(elements: list[Any], edits: Iterable[Edit]) -> list[Any]:
     arrays: dict[int, list[Any]] = {}
     insertions: dict[tuple[int, int], list[Any]] = defaultdict(list)
     removals = set()
-    for (*steps, last), action, argument in edits:
+    for (*steps, last), action, argument in sorted(edits, key=lambda e: e[1] != "insert_first"):
         holder: Any = elements
         for step in steps:
             holder = holder.setdefault(step, []) if isinstance(holder, dict) else holder[step]
@@ -97,10 +97,10 @@ def _edited(elements: list[Any], edits: Iterable[Edit]) -> list[Any]:
             _update(holder[last], argument)
             continue
         arrays[id(holder)] = holder
-        if action == "insert_after":
-            insertions[id(holder), last].append(argument)
-        else:
+        if action == "remove":
             removals.add((id(holder), last))
+        else:
+            insertions[id(holder), last].append(argument)
     for identity, index in sorted({*insertions, *removals}, reverse=True):
         start = index if (identity, index) in removals else index + 1
         arrays[identity][start : index + 1] = insertions[identity, index]

@@ -211,6 +211,11 @@ class Document:
         self.hand_over(node, place.parent.ref)
         self.edits.insert_after(self._child_spot(place.parent, place.after), link(node.ref))
 
+    def move_to_start(self, node: Node) -> None:
+        """Before all that `move` and `add` have put there."""
+        self.hand_over(node, self.body.ref)
+        self.edits.insert_first(self._child_spot(self.body, -1), link(node.ref))
+
     def hand_over(self, node: Node, new_parent: str) -> None:
         """The new parent has yet to list it."""
         self.update(node, parent=link(new_parent))

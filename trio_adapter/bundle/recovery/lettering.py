@@ -18,6 +18,11 @@ def is_lettering(child: Node, picture: Node) -> bool:
     return child.ref not in picture.note_refs
 
 
+def _text_of(piece: Node) -> str:
+    number = piece.item.get("marker", "") if piece.item.get("enumerated") else ""
+    return f"{number} {checkboxes.sign_for(piece)}{piece.text}".strip()
+
+
 class Lettering:
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -27,8 +32,7 @@ class Lettering:
         prov = picture.item.get("prov") or []
         short = (piece for piece in pieces if isinstance(piece.text, str))
         while some := list(islice(short, _MOST_PIECES)):
-            texts = (f"{checkboxes.sign_for(piece)}{piece.text}".strip() for piece in some)
-            if not (text := " ".join(filter(None, texts))):
+            if not (text := " ".join(filter(None, map(_text_of, some)))):
                 continue
             for piece in some:
                 self._document.hide(piece)

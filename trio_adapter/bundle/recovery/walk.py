@@ -251,6 +251,7 @@ class Walk:
 
     def _read_form(self, form: Node, place: Place) -> None:
         """Or any other kind of item that LightRAG does not know."""
+        checkboxes.lead_with_sign(self._document, form)
         self._lift_children(form, place)
         self._pull_notes(form, place)
         if texts := forms.lines_of(form):

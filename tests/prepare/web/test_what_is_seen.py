@@ -191,3 +191,17 @@ def test_docling_need_not_look_among_thousands_of_siblings_for_a_line_break(both
     soup = BeautifulSoup(io.BytesIO(prepared(page, "a.html")), "html.parser")
     assert {len(each.parent.contents) for each in soup("br")} == {1}
     assert both.index(page, "a.html").lines == [*["450"] * 300, "12"]
+
+
+def test_what_says_that_it_is_visible_is_seen_inside_what_is_not(both):
+    shown = '<b style="visibility:visible">{}</b>'.format
+    page = (
+        f'<div style="visibility: hidden">SECRET<p>{shown("a")} SECRET {shown("b")}</p>'
+        f'<img alt="SECRET"><p hidden>{shown("SECRET")}</p><p><i>SECRET</i></p></div>'
+        f'<div style="visibility:hidden;display:none">{shown("SECRET")}</div>'
+    )
+    assert both.index(page.encode(), "a.html").lines == ["a b"]
+
+
+def test_the_description_of_a_picture_keeps_its_joiners(both):
+    assert both.index(f'<p>a</p><img alt="{PERSIAN}">'.encode(), "a.html").lines == ["a", PERSIAN]

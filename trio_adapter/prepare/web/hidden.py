@@ -10,7 +10,7 @@ from string import digits
 
 from trio_adapter.causes.notices import Lack
 from trio_adapter.prepare.draft import Draft
-from trio_adapter.prepare.web.tree import CELLS, HEADINGS, ROW_GROUPS, Element
+from trio_adapter.prepare.web.tree import CELLS, HEADINGS, ROW_GROUPS, Element, Text
 
 _TABLE_PARTS = {"tr", *CELLS, *ROW_GROUPS}
 # These name the elements that a control opens. So does a link to "#name", or a string in a script.
@@ -27,13 +27,15 @@ _NEXT = re.compile(r"nextElementSibling|\.next\(")
 _TOGGLE = re.compile(r"(?i)accordion|collapsible|toggle")
 # Shown only by a browser that lacks the element itself.
 _WITH_A_FALLBACK = {"iframe", "video", "audio"}
+_INVISIBLE = {"hidden", "collapse"}
+_VISIBILITY = re.compile(r"(?i)(?<![\w-])visibility\s*:[^;]*")
 
 
 def is_hidden(element: Element) -> bool:
     return (
         "hidden" in element.attributes
         or element.style("display") == "none"
-        or element.style("visibility") in {"hidden", "collapse"}
+        or element.style("visibility") in _INVISIBLE
         or element.style("opacity") == "0"
     )
 
@@ -47,6 +49,7 @@ def _fades_in(element: Element) -> bool:
 
 def keep_what_can_be_seen(page: Element, scripts: list[str], draft: Draft) -> None:
     _open_panels(page, _targets_of_clicks(page, scripts), draft.keeps_hidden)
+    _hand_down_invisibility(page)
     for element in page.elements(*_WITH_A_FALLBACK):
         if not any(element.elements(*HEADINGS, "table")):  # else its end tag was forgotten
             element.children = []
@@ -58,6 +61,22 @@ def keep_what_can_be_seen(page: Element, scripts: list[str], draft: Draft) -> No
                 each.children = []
             gone = {each for each in hidden if not _keeps_its_place(each)}
             parent.children = [child for child in parent.children if child not in gone]
+
+
+def _hand_down_invisibility(page: Element) -> None:
+    """Unlike `display`, `visibility` can be switched on again inside what it hides."""
+    elements = list(page.elements())
+    partly_seen: set[Element] = set()
+    for each in reversed(elements):
+        if each.style("visibility") == "visible" or partly_seen.intersection(each.child_elements()):
+            partly_seen.add(each)
+    for each in elements:
+        if each in partly_seen and each.style("visibility") in _INVISIBLE:
+            each.attributes["style"] = _VISIBILITY.sub("", each.get("style"))
+            each.children = [Text(" ") if isinstance(c, Text) else c for c in each.children]
+            for child in each.child_elements():
+                if child.style("visibility") != "visible":
+                    child.attributes["style"] = f"{child.get('style')};visibility:hidden"
 
 
 def _keeps_its_place(element: Element) -> bool:

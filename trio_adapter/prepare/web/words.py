@@ -63,8 +63,16 @@ def spell_out_raised_text(within: Element) -> None:
 
 def disguise_joiners(page: Element) -> None:
     for text in page.texts():
-        if not text.value.isascii():
-            text.value = _JOINER_IN_A_WORD.sub(lambda joiner: STAND_INS[joiner[0]], text.value)
+        text.value = _disguised(text.value)
+    for picture in page.elements("img"):
+        if picture.get("alt"):
+            picture.attributes["alt"] = _disguised(picture.attributes["alt"])
+
+
+def _disguised(text: str) -> str:
+    if text.isascii():
+        return text
+    return _JOINER_IN_A_WORD.sub(lambda joiner: STAND_INS[joiner[0]], text)
 
 
 def join_and_part_words(page: Element) -> None:

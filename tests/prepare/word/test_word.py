@@ -116,6 +116,18 @@ NUMBERED = {
         + heading("D", 1),
         OUTLINE,
     ),
+    "a section break on a line of its own does not count": (
+        ["1 a", "2 b", "3 c"],
+        paragraph("a", 1)
+        + (paragraph("", 1) + paragraph("b", 1)).replace("</w:pPr>", "<w:sectPr/></w:pPr>")
+        + paragraph("c", 1),
+        OUTLINE,
+    ),
+    "a patent pads its numbers": (
+        ["[0009] a", "[0010] b"],
+        paragraph("a", 1) + paragraph("b", 1),
+        numbering(level("[%1]", 'custom" w:format="0001, 0002, 0003, ...', 9)),
+    ),
     "a heading may be its number alone": (
         ["Article III", "b"],
         heading("", 1) + paragraph("b"),

@@ -113,6 +113,8 @@ def numeral(count: int, format_: str, language: str = "en") -> str | None:
         return None
     if format_ == "decimalZero":
         return f"{count:02}"
+    if padded := re.match("0{1,9}1, ", format_):  # a custom format is a sample: "001, 002, ..."
+        return str(count).zfill(len(padded[0].rstrip(", ")))
     if format_ in _DIGITS:
         return _in_digits(count, _DIGITS[format_])
     if format_ in _RULES:

@@ -43,7 +43,8 @@ class List:
 
     def format_at(self, depth: int) -> str:
         level = self.levels.get(depth)
-        return attribute(None if level is None else level.find(".//{*}numFmt"), "val") or "decimal"
+        stated = None if level is None else level.find(".//{*}numFmt")
+        return attribute(stated, "format") or attribute(stated, "val") or "decimal"
 
     def start_at(self, depth: int) -> int:
         return as_integer(value(self.levels.get(depth), "start"))
@@ -113,7 +114,9 @@ def _is_plain(labels: dict[Element, str], styles: Styles) -> bool:
 
 
 def _is_counted(paragraph: Element) -> bool:
-    """Not if it is deleted, or in a cell that a merged one above it covers."""
+    """Not if it is deleted, a section break alone, or in a cell that a merged one covers."""
+    if find(paragraph, "pPr/sectPr") is not None and next(pieces_of(paragraph), None) is None:
+        return False
     merge = (
         find(paragraph.getparent(), "tcPr/vMerge")
         if name_of(paragraph.getparent()) == "tc"

@@ -8,6 +8,8 @@ from functools import cache
 import docx
 import pptx
 import xlsxwriter
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from tests.documents import saved
 from tests.peers.docling import zip_of
@@ -276,6 +278,64 @@ def slide_smartart(hidden=0):
         "<p:cNvGraphicFramePr/><p:nvPr/></p:nvGraphicFramePr>"
         f"<p:xfrm>{_place(1, 2, 6, 2)}</p:xfrm>{GRAPHIC}</p:graphicFrame>"
     )
+
+
+def with_a_merged_table(*rows):
+    """A deck with a table of two columns. A row of one text spans both."""
+    slides = pptx.Presentation()
+    shapes = slides.slides.add_slide(slides.slide_layouts[6]).shapes
+    cells = shapes.add_table(len(rows), 2, INCH, INCH, INCH, INCH).table
+    for number, texts in enumerate(rows):
+        for column, text in enumerate(texts):
+            cells.cell(number, column).text = text
+        if not texts[1:]:
+            cells.cell(number, 0).merge(cells.cell(number, 1))
+    return saved(slides)
+
+
+def charted(number_format="General", categories=("Oban", "Mull"), **labels):
+    """A deck with a chart of 0.125 and 0.5. `categories` may give each group its members."""
+    data = CategoryChartData(number_format=number_format)
+    for name in categories:
+        category = data.add_category(name)
+        for member in categories[name] if isinstance(categories, dict) else []:
+            category.add_sub_category(member)
+    data.add_series("Share", [0.125, 0.5])
+    return _with_a_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, data, labels)
+
+
+def scattered(**series):
+    data = XyChartData()
+    for name, points in series.items():
+        added = data.add_series(name)
+        for point in points:
+            added.add_data_point(*point)
+    return _with_a_chart(XL_CHART_TYPE.XY_SCATTER, data, {})
+
+
+def _with_a_chart(kind, data, labels):
+    slides = pptx.Presentation()
+    shapes = slides.slides.add_slide(slides.slide_layouts[6]).shapes
+    chart = shapes.add_chart(kind, 0, 0, INCH, INCH, data).chart
+    chart.chart_title.text_frame.text = "Landings"
+    for setting, value in labels.items():
+        chart.plots[0].has_data_labels = True
+        setattr(chart.plots[0].data_labels, setting.removeprefix("label_"), value)
+    return saved(slides)
+
+
+def in_word(charted_deck):
+    """A Word file with the chart of that deck."""
+    members = members_of(charted_deck)
+    [chart] = (each for name, each in members.items() if re.fullmatch(r"ppt/charts/\w+.xml", name))
+    chart = re.sub(rb"(?s)<c:externalData.*</c:externalData>", b"", chart)
+    uri = f"{SCHEMAS}/drawingml/2006/chart"
+    drawing = (
+        f'<w:r><w:drawing><wp:inline><a:graphic {A}><a:graphicData uri="{uri}">'
+        f'<c:chart xmlns:c="{uri}" r:id="rId90"/></a:graphicData></a:graphic></wp:inline>'
+        "</w:drawing></w:r>"
+    )
+    return with_part(word(line(drawing)), BODY, "chart", "charts/chart1.xml", chart)
 
 
 COMPARED = ["Crossing", "Ferry", "Costs little\nRuns hourly", "Bridge", "Costs much"]

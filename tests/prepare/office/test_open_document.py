@@ -193,3 +193,30 @@ def test_an_embedded_file_is_told(both, kind, lacks):
     )
     indexed = both.index(open_document("text", p("Fees"), manifest=manifest), "a.odt")
     assert indexed.warnings == [lack.value for lack in lacks]
+
+
+def merged_table(*rows):
+    """Of two columns. A row of one text spans both."""
+    wide = '<table:table-cell table:number-columns-spanned="2">{}</table:table-cell>'
+    wide += "<table:covered-table-cell/>"
+    plain = "<table:table-cell>{}</table:table-cell>" * 2
+    filled = ((plain if row[1:] else wide).format(*map(p, row)) for row in rows)
+    first, *others = (f"<table:table-row>{each}</table:table-row>" for each in filled)
+    return (
+        '<table:table><table:table-column table:number-columns-repeated="2"/>'
+        f"<table:table-header-rows>{first}</table:table-header-rows>{''.join(others)}</table:table>"
+    )
+
+
+def test_what_spans_a_whole_table_is_indexed_once(both):
+    dues = merged_table(["Dues"], ["Port", "Fee"], ["North"], ["Oban", "4"], ["Net"], ["In May"])
+    expected = ["Dues", "[Port|Fee] [North|] [Oban|4]", "Net", "In May"]
+    assert text_lines(both, dues) == expected
+    slide = f'<draw:page draw:name="One"><draw:frame>{dues}</draw:frame></draw:page>'
+    assert both.index(open_document("presentation", slide), "a.odp").lines[1:] == expected
+
+
+def test_a_cell_that_holds_only_a_mark_does_not_repeat_the_note(both):
+    cells = table(p("Fee"), p(note("Waived")), p("4", note("Net")))
+    typed = cells.replace("<table:table-cell>", '<table:table-cell office:value-type="string">')
+    assert " ".join(text_lines(both, typed + p("End"))) == "[Fee] [] [4] End Waived Net"

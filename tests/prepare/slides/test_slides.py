@@ -15,6 +15,7 @@ from tests.prepare.office_files import (
     slide_smartart,
     slide_table,
     text_box,
+    with_a_merged_table,
     with_smartart,
 )
 from tests.prepare.packages import edited
@@ -143,3 +144,10 @@ def test_an_equation_in_a_cell_is_told_as_skipped(both):
 def test_a_generated_deck_is_indexed_as_it_is_seen(both, seed):
     name, content, truth = generated.source_of(seed)
     assert generated.faults_in({"indexed": "\n".join(both.index(content, name).lines)}, truth) == []
+
+
+def test_what_spans_a_whole_table_is_indexed_once(both):
+    rows = [["Dues"], ["Port", "Fee"], ["North"], ["Oban", "4"], ["Net"], ["In May"]]
+    package = with_a_merged_table(*rows)
+    assert shown(both, package) == ["Dues", "[Port|Fee] [North|] [Oban|4]", "Net", "In May"]
+    assert shown(both, edited(package, SLIDE, 'name="Table', 'hidden="1" name="Table')) == []

@@ -9,7 +9,7 @@ from trio_adapter.prepare.office.drawn_text import paragraphs_of
 from trio_adapter.prepare.office.markup import Element, as_integer, beside, find, name_of
 from trio_adapter.prepare.office.package import Package
 from trio_adapter.prepare.slides.places import OF_THE_WHOLE_SLIDE, Places, own_place, slot_of
-from trio_adapter.prepare.slides.text import DRAWING
+from trio_adapter.prepare.slides.shapes import DRAWING
 
 MOST_SHAPES = 100  # more make a drawing, and each is compared with every other
 

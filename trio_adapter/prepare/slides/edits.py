@@ -11,7 +11,7 @@ from trio_adapter.prepare.office import open_document, repairs
 from trio_adapter.prepare.office.lacks import note_lacks
 from trio_adapter.prepare.office.package import Package, edit_package
 from trio_adapter.prepare.office.repairs import Repair, repair
-from trio_adapter.prepare.slides import columns, numbering, odp, off_slide, text
+from trio_adapter.prepare.slides import columns, numbering, odp, off_slide, tables, text
 
 _SLIDES = r"ppt/slides/[^/]*\.xml"
 _SLIDES_AND_NOTES = r"ppt/(notesS|s)lides/[^/]*\.xml"
@@ -28,6 +28,8 @@ POWERPOINT = [
     Repair(_SLIDES, rb"buAutoNum", numbering.number_lists),
     Repair(_SLIDES, rb":relIds", text.write_out_slide_smartart),
     Repair(_SLIDES, rb"txBody", columns.group_titled_columns),
+    Repair(_SLIDES, rb"gridSpan", tables.take_out_banners),
+    Repair(_SLIDES, rb":chart ", tables.write_out_charts),
     Repair(_SLIDES, rb":t>", text.note_skipped_text),
 ]
 OPEN_DOCUMENT = [

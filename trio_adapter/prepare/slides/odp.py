@@ -20,6 +20,7 @@ from trio_adapter.prepare.office.open_document import (
     write_out_symbols,
 )
 from trio_adapter.prepare.office.open_lists import list_styles
+from trio_adapter.prepare.office.open_tables import take_out_banners
 from trio_adapter.prepare.office.package import Package
 from trio_adapter.prepare.slides.odp_numbering import Numbering
 from trio_adapter.prepare.slides.off_slide import is_off
@@ -40,6 +41,7 @@ def edit_deck(package: Package, part: str) -> None:
                 animated = {attribute(each, "targetElement") for each in slide.iter("{*}*")}
                 _drop_shapes_off(slide, size, animated - {None})
         Numbering(styles, list_styles(common, root), package.lacks).write_out(body)
+        take_out_banners(body)
         _write_out_footers(body, styles)
         write_out_symbols(body, styles)
         move_pictures_to_parts(body, package)

@@ -3,11 +3,10 @@
 from lxml import etree
 
 from trio_adapter.causes.notices import Lack
-from trio_adapter.prepare.office.drawn_text import smartart_lines
+from trio_adapter.prepare.office.drawn_text import Line, smartart_lines
 from trio_adapter.prepare.office.markup import (
     Element,
     attribute,
-    beside,
     current,
     find,
     is_in_hidden_shape,
@@ -17,8 +16,7 @@ from trio_adapter.prepare.office.markup import (
 )
 from trio_adapter.prepare.office.package import Package
 from trio_adapter.prepare.office.symbols import characters_of, private_characters_of
-
-DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+from trio_adapter.prepare.slides.shapes import DRAWING, new_paragraph, new_text_box
 
 
 def unwrap_newer_shapes(package: Package, part: str) -> None:
@@ -79,21 +77,14 @@ def write_out_slide_smartart(package: Package, part: str) -> None:
     """Each diagram becomes a text box in its place, with its outline as a list."""
     root, links = package.parse(part), package.links(part)
     for frame in root.findall(".//{*}graphicFrame"):
-        reference, label = find(frame, "graphic/graphicData/relIds"), frame.find("*/{*}cNvPr")
-        if reference is None or label is None:
-            continue
-        box = frame.makeelement(beside(frame, "sp"))
-        names, looks, body = (
-            etree.SubElement(box, beside(frame, name)) for name in ("nvSpPr", "spPr", "txBody")
-        )
-        names.append(label)  # which says whether it is hidden
-        etree.SubElement(names, beside(frame, "cNvSpPr"), txBox="1")
-        etree.SubElement(looks, f"{DRAWING}xfrm").extend(frame.findall("{*}xfrm/*"))
-        for line in smartart_lines(package, links, reference):
-            paragraph = etree.SubElement(body, f"{DRAWING}p")
-            properties = etree.SubElement(paragraph, f"{DRAWING}pPr", lvl=str(line.depth))
-            etree.SubElement(properties, f"{DRAWING}buChar", char="•")
-            run = etree.SubElement(paragraph, f"{DRAWING}r")
-            etree.SubElement(run, f"{DRAWING}t").text = line.text
-        frame.getparent().replace(frame, box)
+        if (reference := find(frame, "graphic/graphicData/relIds")) is not None:
+            points = list(map(_point_of, smartart_lines(package, links, reference)))
+            frame.getparent().replace(frame, new_text_box(frame, points))
     package.store(part, root)
+
+
+def _point_of(line: Line) -> Element:
+    paragraph = new_paragraph(line.text)
+    paragraph.insert(0, properties := etree.Element(f"{DRAWING}pPr", lvl=str(line.depth)))
+    etree.SubElement(properties, f"{DRAWING}buChar", char="•")
+    return paragraph

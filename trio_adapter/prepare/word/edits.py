@@ -11,6 +11,7 @@ from functools import partial
 from lxml import etree
 
 from trio_adapter.causes import errors
+from trio_adapter.prepare.charts import write_out_chart
 from trio_adapter.prepare.draft import Draft
 from trio_adapter.prepare.office import open_document, repairs
 from trio_adapter.prepare.office.lacks import note_lacks
@@ -80,6 +81,7 @@ WORD = [
     repairs.NOT_PLAIN,
     repairs.DANGLING_LINKS,
     repairs.DRAWN_LOOKS,
+    Repair(r"word/charts/[^/]*\.xml", rb"plotArea", write_out_chart),
     Repair(r"word/document\d*\.xml", b"", edit_stories),
 ]
 OPEN_DOCUMENT = [

@@ -20,6 +20,7 @@ from trio_adapter.prepare.office.open_document import (
     write_out_symbols,
 )
 from trio_adapter.prepare.office.open_lists import list_styles
+from trio_adapter.prepare.office.open_tables import keep_notes_out_of_cells, take_out_banners
 from trio_adapter.prepare.office.package import Package
 from trio_adapter.prepare.office.symbols import EMPTY, TICKED
 from trio_adapter.prepare.word.odt_numbering import Numbering
@@ -36,6 +37,8 @@ def edit_text(package: Package, part: str) -> None:
         _unwrap_text_boxes(body)
         _unwrap_indexes(body)
         Numbering(styles, list_styles(common, root), package.lacks).write_out(body)
+        take_out_banners(body)
+        keep_notes_out_of_cells(body)
         _write_out_checkboxes(body)
         write_out_symbols(body, styles)
         move_pictures_to_parts(body, package)

@@ -296,8 +296,8 @@ MARGINS = {
         "2024 Rev 3 p1 p2 558201 03/2024",
     ),
     "a text with the page's number": (
-        margins(["Tides | 3", "Order 7001"], ["4 | Tides", "Order 7002"]),
-        "Tides | 3 p1 p2 Order 7001 Order 7002",
+        margins(["Tides | 3", "Batch 7001"], ["4 | Tides", "Batch 7002"]),
+        "Tides | 3 p1 p2 Batch 7001 Batch 7002",
     ),
     "numbers that name something": (
         margins(["Annex 1", "Invoice No. 11"], ["Annex 2", "Invoice No. 12"]),

@@ -58,7 +58,7 @@ BY_THE_CASES = {
     ),
     "a page number is indexed": ("margins.py", " or self._is_a_page_number(text, node)", ""),
     "a header on every page": ("margins.py", "self._known.isdisjoint(keys)", "True"),
-    "an order passes for a page": ("margins.py", "<= _LONGEST_FRONT_MATTER and", ">= 0 and"),
+    "a batch passes for a page": ("margins.py", "<= _LONGEST_FRONT_MATTER and", ">= 0 and"),
     "an axis is one number": ("lettering.py", '" ".join(filter', '"".join(filter'),
 }
 

@@ -7,12 +7,12 @@ from lxml import etree
 
 from trio_adapter.prepare.office.markup import Element, as_integer, attribute, beside, find
 from trio_adapter.prepare.office.package import Package
-from trio_adapter.prepare.sheets.formats.dates import DAY_ZERO
+from trio_adapter.prepare.sheets.excel.styles import is_on
+from trio_adapter.prepare.sheets.formats.dates import DAY_ZERO, DAY_ZERO_OF_MACS
 from trio_adapter.prepare.sheets.formats.showing import ISO_DATE, NumberFormat
 
 Points = dict[int, str]  # by their position in a series
 
-_DAY_ZERO_OF_MACS = date(1904, 1, 1)
 _SHORT_DATE = "m/d/yyyy"  # stands for the order that the reader's computer is set to
 
 
@@ -23,7 +23,7 @@ def write_out_chart(package: Package, part: str) -> None:
 
 def write_out_data(root: Element) -> None:
     """Docling ignores number formats and groups of categories, and knows one set of x values."""
-    day_zero = _DAY_ZERO_OF_MACS if _is_on(find(root, "date1904")) else DAY_ZERO
+    day_zero = DAY_ZERO_OF_MACS if is_on(find(root, "date1904")) else DAY_ZERO
     series = root.findall("{*}chart/{*}plotArea/*/{*}ser")
     for each in series:
         for source in each.iterchildren("{*}cat", "{*}xVal"):
@@ -39,7 +39,7 @@ def _format_of_labels(series: Element) -> str | None:
     labels = find(series, "dLbls")
     if labels is None:
         labels = find(series.getparent(), "dLbls")
-    if not _is_on(find(labels, "showVal")) or _is_on(find(labels, "showPercent")):
+    if not is_on(find(labels, "showVal")) or is_on(find(labels, "showPercent")):
         return None
     format_ = find(labels, "numFmt")
     is_linked = attribute(format_, "sourceLinked") in {"1", "true"}
@@ -98,7 +98,3 @@ def _write(source: Element, points: Points) -> None:
     for at, text in points.items():
         point = etree.SubElement(texts, beside(source, "pt"), idx=str(at))
         etree.SubElement(point, beside(source, "v")).text = text
-
-
-def _is_on(switch: Element | None) -> bool:
-    return switch is not None and switch.get("val") not in {"0", "false"}

@@ -1,7 +1,6 @@
 """Reads the sheets of a workbook that are not hidden."""
 
 import re
-from datetime import date
 from functools import cache
 
 from trio_adapter.prepare.office import loading
@@ -17,7 +16,7 @@ from trio_adapter.prepare.sheets.excel.drawings import add_drawing, comments_in
 from trio_adapter.prepare.sheets.excel.hiding import YES
 from trio_adapter.prepare.sheets.excel.strings import read_string
 from trio_adapter.prepare.sheets.excel.styles import styles_in
-from trio_adapter.prepare.sheets.formats.dates import DAY_ZERO
+from trio_adapter.prepare.sheets.formats.dates import DAY_ZERO, DAY_ZERO_OF_MACS
 from trio_adapter.prepare.sheets.model import Book, Sheet
 from trio_adapter.prepare.sheets.streaming import stream
 
@@ -30,7 +29,6 @@ REPAIRS = [
 ]
 
 _VALUE = re.compile(rb"[<:](?:v>[^<]|is>)")
-_DAY_ZERO_OF_MACS = date(1904, 1, 1)
 
 
 def read_workbook(package: Package) -> Book | None:
@@ -74,7 +72,7 @@ def read_workbook(package: Package) -> Book | None:
 
 def _read_shared(package: Package, book: str) -> Shared:
     is_from_1904 = attribute(find(package.parse(book), "workbookPr"), "date1904") in YES
-    day_zero = _DAY_ZERO_OF_MACS if is_from_1904 else DAY_ZERO
+    day_zero = DAY_ZERO_OF_MACS if is_from_1904 else DAY_ZERO
     shared = Shared(day_zero, {}, [], cell_pictures(package, book))
     for part in package.linked(book, "styles"):
         shared.styles = styles_in(package.parse(part), day_zero)

@@ -13,6 +13,7 @@ _NAMES = {"mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "y": "%y", "yy":
 _DAY = 86_400
 _FALSE_LEAP_DAY = 60  # Excel counts a 29 February 1900.
 DAY_ZERO = date(1899, 12, 30)
+DAY_ZERO_OF_MACS = date(1904, 1, 1)
 
 
 def is_date(tokens: list[str]) -> bool:

@@ -122,19 +122,12 @@ def scores(scans, texts):
     return {what: (right[what], of[what]) for what in of}
 
 
-def converted(adapter, content, name="a.pdf"):
-    task = adapter.submit(content, name)
-    status = adapter.poll(task)
-    assert status["task_status"] == "success", status
-    return adapter.http.get(f"/v1/result/{task}").raise_for_status().content
-
-
 def text_of(adapter, content):
     """What LightRAG indexes, with a table's cells parted by spaces."""
     from lightrag.parser.external.docling.ir_builder import DoclingIRBuilder
 
     with TemporaryDirectory() as folder:
-        zipfile.ZipFile(io.BytesIO(converted(adapter, content))).extractall(folder)
+        zipfile.ZipFile(io.BytesIO(adapter.convert(content, "a.pdf"))).extractall(folder)
         document = DoclingIRBuilder().normalize_from_workdir(Path(folder), document_name="a.pdf")
         indexed = lightrag.summary(document)["indexed"]
     return " ".join(re.sub(r"[\[|\]]|<picture>", " ", indexed).split())
@@ -144,7 +137,7 @@ def text_of(adapter, content):
 def warm_worker(rig):
     # A hundred noisy pages are past the usual size, and on a busy machine past the usual time.
     with Adapter(rig.folder, max_file_size=100 * MIB, inference_timeout_seconds=3600) as adapter:
-        converted(adapter, scan_of(["The engine is loaded now."]))
+        adapter.convert(scan_of(["The engine is loaded now."]), "a.pdf")
         worker = max(adapter.workers, key=lambda child: child.memory_info().rss)
         yield adapter, worker
 
@@ -178,7 +171,7 @@ def scans_memory(rig):
         ("A scan of 100 pages", joined(*short), "a.pdf"),
     ]:
         with warm_worker(rig) as (adapter, worker):
-            converted(adapter, content, name)
+            adapter.convert(content, name)
             yield ceiling(f"{what}, memory", peak_mib(worker.pid), 1024, "MiB")
 
 

@@ -136,11 +136,11 @@ def box_in_a_run(look="", style=""):
     return line(f"<w:r><w:rPr>{look}</w:rPr>{shape}</w:r>")
 
 
-# For each repair, files that Docling cannot read without it: a name, a maker and the right words.
 def in_font(font, text):
     return deck(text_box(f"<a:r><a:rPr><a:{font}/></a:rPr><a:t>{text}</a:t></a:r>"))
 
 
+# For each repair, files that Docling cannot read without it: a name, a maker and the right words.
 NEEDED = {
     "use_transitional_namespaces": [
         ("a.PPTX", lambda: strict(make_pptx()), TEXT),
